@@ -1,0 +1,1 @@
+"""Bayesian models of plant neighborhoods and of alien introduction rates."""

@@ -1,0 +1,82 @@
+"""The keys of a stem-map entry that choose the model, and one scenario's share of them."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from neighborwood.config.base import Strict, Sweep
+from neighborwood.config.priors import PriorText
+
+FamilyName = Literal[
+    "normal", "student_t", "lognormal", "bernoulli", "binomial", "poisson", "negative_binomial"
+]
+KernelName = Literal["gaussian", "exponential", "power", "hyperbolic", "flat", "2dt", "lognormal"]
+LayoutName = Literal["auto", "compressed", "segment", "matrix"]
+Parameterization = Literal["auto", "centered", "non_centered"]
+
+COUNT_FAMILIES = ("poisson", "negative_binomial")
+DISPERSAL_KERNELS = ("2dt", "lognormal")
+LINKS = {
+    "normal": ("identity",),
+    "student_t": ("identity",),
+    "lognormal": ("log",),
+    "bernoulli": ("logit",),
+    "binomial": ("logit",),
+    "poisson": ("log", "identity"),
+    "negative_binomial": ("log", "identity"),
+}
+
+
+class _UnsweptChoices(Strict):
+    family: FamilyName
+    """The distribution of the response."""
+    link: Literal["identity", "log", "logit"] | None = None
+    """By default the family's usual link. Counts may take `identity`: a background rate plus what
+    each source adds. That is their default when the entry has a dispersal kernel."""
+    size_exponent: Literal["estimated", "none"] | float = "estimated"
+    """The power of a neighbor's size: `estimated`, a number, or `none` to count all alike."""
+    priors: dict[str, PriorText] = Field(default_factory=dict)
+    """Priors by parameter, in the data's units, such as `decay: "lognormal(-1, 1)"`. `coef`,
+    `effect` and `group_sd` set all of their kind, `coef[dbh]` one."""
+
+    @model_validator(mode="after")
+    def _link_suits_family(self) -> Self:
+        if self.link and self.link not in LINKS[self.family]:
+            links = " or ".join(LINKS[self.family])
+            raise ValueError(f"family {self.family} takes link {links}, not {self.link}.")
+        return self
+
+
+class NeighborhoodModel(_UnsweptChoices):
+    """The model of one scenario."""
+
+    kernel: KernelName = "exponential"
+    radius: PositiveFloat
+    layout: LayoutName = "auto"
+    parameterization: Parameterization = "auto"
+    neighbors: bool = True
+    """False for the model without crowding, which comparisons start from."""
+
+    @property
+    def adds_sources(self) -> bool:
+        """Whether the mean is a background plus what each source adds, all of it positive."""
+        by_default = self.link is None and self.kernel in DISPERSAL_KERNELS
+        return self.family in COUNT_FAMILIES and (self.link == "identity" or by_default)
+
+
+class ModelChoices(_UnsweptChoices):
+    kernel: Sweep[KernelName] = Field(["exponential"])
+    """How a neighbor's weight falls with distance. A list is swept."""
+    radius: Sweep[PositiveFloat]
+    """The distance beyond which plants are no neighbors, in the map's unit. A list is swept."""
+    layout: Sweep[LayoutName] = Field(["auto"])
+    """How crowding is computed. All layouts give the same posterior. A list is swept."""
+    parameterization: Sweep[Parameterization] = Field(["auto"])
+    """How group effects are sampled. `auto` centers each level as far as its data warrant. All
+    give the same posterior. A list is swept."""
+
+    def scenario_model(self, **swept: Any) -> NeighborhoodModel:
+        """The model at the given swept values, and at the first value of the other swept keys."""
+        chosen = {key: getattr(self, key) for key in ModelChoices.model_fields}
+        chosen = {key: one[0] if isinstance(one, list) else one for key, one in chosen.items()}
+        return NeighborhoodModel(**(chosen | swept))

@@ -1,0 +1,1 @@
+"""The neighborhood model in NumPy: what simulation, checks and predictions evaluate."""

@@ -1,0 +1,1 @@
+"""Who is whose neighbor: the pair search and the segment vectors."""

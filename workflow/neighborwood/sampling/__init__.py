@@ -1,0 +1,1 @@
+"""NUTS through CmdStan, for any of our Stan programs."""

@@ -1,0 +1,88 @@
+"""The tidy tables of a neighborhood study, which every later stage reads."""
+
+import json
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+CONSPECIFIC_CLASSES = ("conspecific", "heterospecific")
+ONE_CLASS = ("all",)
+
+
+@dataclass(frozen=True)
+class Study:
+    """Rows are numbered from 0 and hold no missing values. Columns that do not apply are absent.
+
+    A plant is a neighbor of a focal row if both have the same `stand` and another `individual`.
+    """
+
+    focal: pd.DataFrame
+    """A row a response.
+
+    response       the measured value
+    x, y, plot     the place, and the plot's name
+    stand          an integer for each plot and census
+    individual     an integer for each plant, shared by its stems; -1 for a site
+    unit           an integer for each plant or site, shared by its repeated measurements
+    size, species  the focal plant's own
+    exposure       multiplies the mean of a count
+    trials         of a binomial response
+    interval       years that a Bernoulli response survived, if it is 1
+    effect_group   the level by which crowding effects vary
+    """
+    plants: pd.DataFrame
+    """A row a possible neighbor: x, y, plot, stand, individual, size, species, neighbor_class."""
+    covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Numbers, a row a focal row. A column's name is the name of its `coef[...]`."""
+    groups: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Level names, a row a focal row. A column's name is the name of its `group_sd[...]`."""
+    measured: pd.DataFrame | None = None
+    """Where nothing is mapped: `focal` and `neighbor` row numbers, and their `distance`."""
+    classes: tuple[str, ...] = ONE_CLASS
+    """The values of `neighbor_class`; without that column, one of the constants above."""
+    larger_only: bool = False
+    sigma_scales_with_size: bool = False
+    least_distance: float = 0.0
+    """Kernels that are infinite at zero treat nearer neighbors as this far away."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """JSON that no model reads: names, units, boundaries and input checksums, for reports."""
+
+    def select(self, rows: np.ndarray) -> Self:
+        """The study with these focal rows only, in ascending order, and every neighbor."""
+        kept = np.unique(np.arange(len(self.focal))[rows])
+
+        def taken(table: pd.DataFrame) -> pd.DataFrame:
+            return table.iloc[kept].reset_index(drop=True) if table.shape[1] else table
+
+        measured = self.measured
+        if measured is not None:
+            measured = measured[measured["focal"].isin(kept)].reset_index(drop=True)
+            measured = measured.assign(focal=np.searchsorted(kept, measured["focal"]))
+        return replace(
+            self,
+            focal=taken(self.focal),
+            covariates=taken(self.covariates),
+            groups=taken(self.groups),
+            measured=measured,
+        )
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        settings = {}
+        for part in fields(self):
+            value = getattr(self, part.name)
+            if isinstance(value, pd.DataFrame):
+                value.to_parquet(folder / f"{part.name}.parquet", index=False)
+            else:
+                settings[part.name] = value
+        (folder / "study.json").write_text(json.dumps(settings, indent=1))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        parts = json.loads((folder / "study.json").read_text())
+        parts["classes"] = tuple(parts["classes"])
+        tables = [folder / f"{part.name}.parquet" for part in fields(cls) if part.name not in parts]
+        return cls(**parts, **{path.stem: pd.read_parquet(path) for path in tables})
