@@ -1,0 +1,228 @@
+"""The keys of a stem-map entry that describe the data."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    Tag,
+    model_validator,
+)
+
+from neighborwood.config.base import OneOrMore, Strict
+from neighborwood.config.boundary import Boundary
+from neighborwood.config.files import Source, Text
+
+Meaning = Literal["dead", "not_recruited", "unmeasured"]
+
+
+class Columns(Strict):
+    """What the files call each column, where that is not the key itself. Letter case and stray
+    spaces do not matter. `null` ignores a column that has a key's name but another meaning."""
+
+    x: Text = "x"
+    """The first coordinate, in the radius's unit."""
+    y: Text = "y"
+    """The second coordinate."""
+    size: OneOrMore[Text] | None = Field(["size"])
+    """A plant's size. A list has a column for each census, in order."""
+    species: Text | None = "species"
+    """A plant's species, or that of the seeds or seedlings counted at a site."""
+    plot: OneOrMore[Text] | None = Field(["plot"])
+    """The separately mapped plot. Neighbors never cross plots. A list is one key."""
+    census: Text | None = "census"
+    """In a table with a row for each plant or site and census: the census's number, year or date.
+    Neighbors never cross censuses."""
+    id: OneOrMore[Text] | None = Field(["id"])
+    """What identifies a stem within its plot. A list is one key."""
+    individual: OneOrMore[Text] | None = Field(["individual"])
+    """What the stems of one plant share. They are no neighbors of each other. A list is one key."""
+    status: OneOrMore[Text] | None = Field(["status"])
+    """Whether a stem is alive; see the key `status`. A list has a column for each census."""
+    date: OneOrMore[Text] | None = Field(["date"])
+    """When a stem was measured: a date, a year or a day number. A list has one for each census."""
+    site: OneOrMore[Text] | None = Field(["site"])
+    """What identifies a trap or quadrat within its plot. A list is one key."""
+    distance: Text = "distance"
+    """In `pairs`, the distance from the site to the plant."""
+
+
+class StatusCodes(Strict):
+    """The codes in the status column, in any letter case. Any other code is refused."""
+
+    alive: OneOrMore[Text] = Field(["alive", "live", "living"])
+    """Alive, whether or not it has a size."""
+    dead: OneOrMore[Text] = Field(["dead"])
+    """Dead or gone."""
+    not_recruited: OneOrMore[Text] = Field(default_factory=list)
+    """Not yet large enough to be recorded."""
+    unmeasured: OneOrMore[Text] = Field(default_factory=list)
+    """Missed, so that its fate is unknown."""
+
+
+class Derived(Strict):
+    """A response worked out from consecutive censuses."""
+
+    derive: Literal["growth", "relative_growth", "survival"]
+    """`growth` is the change in size a year, `relative_growth` that in log size. `survival` is
+    modeled as a yearly probability, raised to the length of the interval."""
+
+
+class Condition(Strict):
+    """What a column must hold. A plain value or list stands for `is`."""
+
+    one_of: OneOrMore[Text] | None = Field(None, alias="is")
+    """One of these values."""
+    none_of: OneOrMore[Text] | None = Field(None, alias="not")
+    """None of these values."""
+    min: float | None = None
+    """This number or more."""
+    max: float | None = None
+    """This number or less."""
+    above: float | None = None
+    """More than this number."""
+    below: float | None = None
+    """Less than this number."""
+
+    model_config = Strict.model_config | {"serialize_by_alias": True}
+
+
+class Units(Strict):
+    """Names of units, for axes and reports. Nothing is converted."""
+
+    distance: str | None = None
+    """Of coordinates, distances and radii."""
+    size: str | None = None
+    """Of plant sizes."""
+    response: str | None = None
+    """Of the response. Growth derived from censuses has the unit of size, a year."""
+
+
+def _as_condition(given: Any) -> Any:
+    return given if isinstance(given, dict | Condition) else {"is": given}
+
+
+type Filter = dict[Text, Annotated[Condition, BeforeValidator(_as_condition)]]
+type Response = Annotated[
+    Annotated[Text, Tag("column")] | Annotated[Derived, Tag("derived")],
+    Discriminator(lambda given: "derived" if isinstance(given, dict | Derived) else "column"),
+]
+
+
+class FieldData(Strict):
+    plants: OneOrMore[Source] = Field(default_factory=list)
+    """The stem map. A list has a file for each census, in order."""
+    sites: Source | None = None
+    """Traps or quadrats, where the response was measured there and not on the plants."""
+    pairs: Source | None = None
+    """Where nothing is mapped: a row for each site and plant near it, with their distance. The
+    plant's size is in this table, or in `plants` under the same id."""
+    coordinates: Source | None = None
+    """Coordinates and other lasting columns of the plants, by `id` or by `individual`."""
+    site_coordinates: Source | None = None
+    """Coordinates and other lasting columns of the sites, by `site`."""
+    columns: Columns = Columns()
+    """The names of columns, where they differ from the usual ones."""
+    units: Units = Units()
+    """Names of units."""
+
+    response: Response
+    """A column, or `{derive: growth}` and the like. A plant without one is a neighbor only."""
+    exposure: OneOrMore[PositiveFloat | str] = Field(default_factory=list)
+    """Columns or numbers whose product multiplies the mean of a count, such as area and days."""
+    trials: PositiveInt | str | None = None
+    """The column of a binomial response's trials, or their number."""
+    interval: OneOrMore[PositiveFloat | str] = Field(default_factory=list)
+    """Years since the census before, where there are no dates: a number or a column, or a list
+    with one for each interval. With a `bernoulli` response column, the years that 1 survived."""
+    status: StatusCodes = StatusCodes()
+    """What the codes in the status column mean."""
+    zero_size: Meaning | None = None
+    """What a size of 0 means, where no status says."""
+    vanished: Literal["dead", "unmeasured"] | None = None
+    """What it means that a living stem has no row, or neither size nor status, at the next
+    census."""
+    per: Literal["stem", "individual"] = "stem"
+    """`individual` gives one response for all stems of a plant, which survives if any does."""
+    individual_size: Literal["basal_area", "sum", "largest"] = "basal_area"
+    """How `per: individual` combines sizes. `basal_area` is the root of the summed squares."""
+    shared_coordinates: Literal["ask", "separate_plants"] = "ask"
+    """`separate_plants` says that rows at one spot are different plants, though of one species."""
+
+    focal: Filter = Field(default_factory=dict)
+    """Conditions by column that a focal plant or site must meet, such as
+    `{species: litu, size: {min: 100}, response: {min: -5, max: 40}}`. Others stay neighbors."""
+    neighbors: Filter = Field(default_factory=dict)
+    """Conditions by column that a neighbor must meet."""
+    by: Text | None = None
+    """A column of the focal plants. Each of its levels gets a model of its own."""
+    min_focal: int = Field(20, ge=2)
+    """The fewest responses worth a model. Under `by`, levels with fewer are skipped and listed."""
+    boundary: Boundary = "auto"
+    """Plants nearer to it than the largest radius are neighbors only. `auto` is the convex hull of
+    each plot's plants, refused if the plot looks concave; `hull` accepts it even so. `none`
+    makes no edge correction. A single shape holds for every plot. Only shapes trim sites."""
+
+    covariates: OneOrMore[Text] = Field(default_factory=list)
+    """Columns, each as `name`, `log(name)` or `categorical(name)`. Text is categorical anyway."""
+    size_covariate: bool = True
+    """Whether a derived response gets log size as a covariate, if `covariates` has no size."""
+    groups: OneOrMore[Text] = Field(default_factory=list)
+    """Columns whose levels get partially pooled intercepts. `plot:year` is an interaction."""
+    repeat_intercepts: bool = True
+    """Whether plants or sites that were measured repeatedly get intercepts."""
+    species_intercepts: bool = True
+    """Whether conspecific classes bring intercepts for the focal species."""
+    neighbor_classes: Text | None = None
+    """`conspecific` for separate conspecific and heterospecific effects, or a column of the
+    plants, for an effect of each of its levels."""
+    larger_only: bool = False
+    """Whether only neighbors larger than the focal plant count."""
+    effect_varies_by: Text | None = None
+    """A column of the focal plants, such as `species`, by which crowding effects vary."""
+    sigma_scales_with_size: bool = False
+    """Whether the residual spread is a power of the focal plant's size."""
+    least_distance: PositiveFloat | None = None
+    """The `power` and `lognormal` kernels treat nearer neighbors as this far away. By default a
+    tenth of the median distance from a mapped plant to the next spot with one, or the smallest
+    measured distance above zero."""
+
+    @model_validator(mode="after")
+    def _tables_fit_together(self) -> Self:
+        on_sites = self.sites is not None
+        derived = isinstance(self.response, Derived)
+        faults = {
+            "name the stem map under `plants`, or give `sites` and `pairs`.": not (
+                self.plants or self.pairs
+            ),
+            "`pairs` and `site_coordinates` need a `sites` table.": not on_sites
+            and (self.pairs or self.site_coordinates),
+            "with `sites`, the response is one of their columns.": on_sites and derived,
+            "with `sites`, `plants` is one file; give it a census column.": on_sites
+            and len(self.plants) > 1,
+            "`per: individual` does not apply to sites.": on_sites and self.per == "individual",
+            "measured `pairs` have no coordinates and no boundary.": self.pairs
+            and (self.coordinates or not isinstance(self.boundary, str)),
+            "sites are trimmed only by a stated shape, not by a hull.": on_sites
+            and self.boundary == "hull",
+        }
+        for message, applies in faults.items():
+            if applies:
+                raise ValueError(message)
+        return self
+
+    @property
+    def sources(self) -> list[Source]:
+        """Every file that the entry reads."""
+        others = (self.coordinates, self.sites, self.site_coordinates, self.pairs)
+        return [*self.plants, *(source for source in others if source)]
+
+    @property
+    def trims_edges(self) -> bool:
+        """Whether the largest radius decides which plants or sites are focal."""
+        if isinstance(self.boundary, str):
+            return self.boundary != "none" and self.sites is None
+        return True

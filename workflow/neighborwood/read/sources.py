@@ -1,0 +1,66 @@
+"""Finding a file on disk or at its address, and checking that it is the file meant."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import platformdirs
+
+from neighborwood.config.files import Source
+from neighborwood.errors import InputError
+
+DATA_FOLDER = "NEIGHBORWOOD_DATA"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _download_path(source: Source) -> Path:
+    cache = platformdirs.user_cache_path("neighborwood")
+    return cache / "downloads" / str(source.sha256).lower() / source.name
+
+
+def on_disk(source: Source) -> Path | None:
+    """The file if it is already here, unchecked. This never uses the network."""
+    if source.path:
+        places = [Path(source.path).expanduser()]
+    else:
+        folder = os.environ.get(DATA_FOLDER)
+        places = [Path(folder) / source.name] if folder else []
+        places.append(_download_path(source))
+    return next((place for place in places if place.is_file()), None)
+
+
+def locate(source: Source) -> Path:
+    """The file on disk, downloaded if need be, with its checksum verified."""
+    path = on_disk(source)
+    if path is None and source.path:
+        raise InputError(f"There is no file {source.path}. Paths start from {Path.cwd()}.")
+    path = path or _download(source)
+    if source.sha256 and (found := checksum(path)) != source.sha256.lower():
+        raise InputError(
+            f"{path} has the checksum {found}, but the entry expects {source.sha256}. "
+            "Replace the file, or correct `sha256` if this is the version you mean."
+        )
+    return path
+
+
+def _download(source: Source) -> Path:
+    import pooch  # Slow to import, and most jobs download nothing.
+
+    target = _download_path(source)
+    try:
+        pooch.retrieve(source.url, f"sha256:{source.sha256}", target.name, target.parent)
+    except OSError as error:
+        raise InputError(
+            f"Could not download {source.url} ({type(error).__name__}). Check the address, or put "
+            f"{source.name} in a folder and name that folder in the variable {DATA_FOLDER}."
+        ) from None
+    except ValueError:
+        raise InputError(
+            f"The file at {source.url} does not have the checksum {source.sha256}, so it was "
+            "not kept. Correct the address, or `sha256` if the file has changed on purpose."
+        ) from None
+    return target

@@ -1,0 +1,1 @@
+"""From a stem map and its entry to the tidy study and its audit."""
