@@ -1,0 +1,66 @@
+"""Compiled Stan programs, cached across projects."""
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import cmdstanpy
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from neighborwood.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the programs inside the package; a checkout has them at its top.
+STAN_FOLDER = _PACKAGE / "stan" if (_PACKAGE / "stan").is_dir() else _PACKAGE.parents[1] / "stan"
+_BUILD_VARIABLES = ("CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "STANCFLAGS")
+
+
+def full_source(program: Path) -> str:
+    """The program with its includes written out, since CmdStan trips over spaces in their paths."""
+    return re.sub(
+        r"^ *#include +(\S+)$",
+        lambda include: full_source(STAN_FOLDER / include[1].strip('"')),
+        program.read_text(encoding="utf-8"),
+        flags=re.MULTILINE,
+    )
+
+
+def _cmdstan_folder() -> Path:
+    try:
+        return Path(cmdstanpy.cmdstan_path())
+    except ValueError:
+        raise InputError(
+            "CmdStan is missing: run `conda install -c conda-forge cmdstan`, or `install_cmdstan`."
+        ) from None
+
+
+def _cache_key(source: str) -> str:
+    cmdstan = _cmdstan_folder()
+    settings = [cmdstan / "make" / "local", cmdstan / "makefile"]
+    # An executable finds its libraries by the path of the CmdStan that built it.
+    parts = [source, str(cmdstan), *(path.read_text() for path in settings if path.exists())]
+    parts += [os.environ.get(name, "") for name in _BUILD_VARIABLES]
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:20]
+
+
+def compiled(name: str) -> Path:
+    """The executable of `stan/<name>.stan`, built unless the cache has it."""
+    program = STAN_FOLDER / f"{name}.stan"
+    source = full_source(program)
+    cache = Path(os.environ.get("NEIGHBORWOOD_CACHE") or user_cache_path("neighborwood"))
+    executable = cache / "models" / _cache_key(source) / program.stem
+    if executable.exists():
+        return executable
+    executable.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(executable.with_suffix(".lock")), tempfile.TemporaryDirectory() as scratch:
+        if not executable.exists():
+            copy = Path(scratch) / program.name
+            copy.write_text(source, encoding="utf-8")
+            partial = executable.with_suffix(".partial")
+            shutil.copy(cmdstanpy.compile_stan_file(copy), partial)
+            partial.replace(executable)
+    return executable

@@ -1,0 +1,100 @@
+"""From a start to draws that pass their diagnostics, with more care each time they miss."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from neighborwood.clock import Clock, cpu_seconds
+from neighborwood.config.sampling import Sampling
+from neighborwood.sampling.diagnostics import Diagnostics
+from neighborwood.sampling.program import Program, Run
+from neighborwood.sampling.starts import Start
+
+log = logging.getLogger(__name__)
+
+Values = dict[str, np.ndarray]
+_ADAPT_DELTAS = (0.95, 0.99, 0.999)
+_ATTEMPTS = 4
+_WARMUP = 75
+
+
+@dataclass(frozen=True)
+class Draws:
+    values: Values
+    """The reported parameters by name, such as `coef[dbh]`, each of shape (chain, draw)."""
+    run: Run
+    diagnostics: Diagnostics
+    start: Start
+    """Where a further run on the same posterior should begin."""
+    attempts: int
+    seconds: float
+    """CPU time of the last attempt's warm-up and sampling."""
+
+
+def _more_careful(adapt_delta: float) -> float:
+    return next((higher for higher in _ADAPT_DELTAS if higher > adapt_delta), adapt_delta)
+
+
+def _run(
+    program: Program, start: Start, draws: int, adapt_delta: float, rng: np.random.Generator
+) -> Run:
+    careful = adapt_delta > _ADAPT_DELTAS[0]
+    return program.nuts(
+        start.metric,
+        start.points,
+        seed=int(rng.integers(2**31)),
+        iter_warmup=_WARMUP * (3 if careful else 1),
+        iter_sampling=draws,
+        adapt_delta=adapt_delta,
+        step_size=start.step_size or 0.5,
+        max_treedepth=10 if careful else 8,
+    )
+
+
+def _pilot(program: Program, start: Start, adapt_delta: float, rng: np.random.Generator) -> Start:
+    """Short runs, until the metric describes the posterior that they find."""
+    for draws in (75, 150, 300):
+        run = _run(program, start, draws, adapt_delta, rng)
+        if run.divergences:
+            adapt_delta = max(adapt_delta, _ADAPT_DELTAS[0])
+        before, start = start.metric, start.after(run, adapt_delta)
+        change = np.linalg.svdvals(np.linalg.solve(before.rotation, start.metric.rotation))
+        if np.abs(np.log(change)).max() < np.log(2.5):
+            break
+    return start
+
+
+def sample(
+    program: Program,
+    start: Start,
+    report: Callable[[Values], Values],
+    sampling: Sampling,
+    rng: np.random.Generator,
+    clock: Clock,
+) -> Draws:
+    """`report` turns the program's variables into the named parameters that are diagnosed."""
+    if start.step_size is None:
+        with clock.stage("pilot"):
+            start = _pilot(program, start, sampling.adapt_delta, rng)
+    draws, adapt_delta = sampling.draws, max(sampling.adapt_delta, start.adapt_delta)
+    for attempt in range(1, _ATTEMPTS + 1):
+        log.info("Sampling %d draws a chain at adapt_delta %g", draws, adapt_delta)
+        with clock.stage("sampling"):
+            began = cpu_seconds()
+            run = _run(program, start, draws, adapt_delta, rng)
+            seconds = cpu_seconds() - began
+            start = start.after(run, adapt_delta)
+        with clock.stage("diagnostics"):
+            values = report(run.variables)
+            diagnostics = Diagnostics.of(values, run.divergences)
+        result = Draws(values, run, diagnostics, start, attempt, seconds)
+        if not diagnostics.problems:
+            break
+        log.info("Missed the diagnostics: %s", "; ".join(diagnostics.problems))
+        if diagnostics.mixing_problems:
+            draws *= 2
+        if run.divergences or attempt > 1:
+            adapt_delta = _more_careful(adapt_delta)
+    return result

@@ -1,0 +1,67 @@
+"""The sampler's metric: a center and a spread, estimated from curvature or from draws."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Metric:
+    """The arguments of `unwhiten` in stan/functions/whitening.stan."""
+
+    origin: np.ndarray
+    rotation: np.ndarray
+    stretch: np.ndarray
+
+    @classmethod
+    def unit(cls, size: int, dense: int | None = None) -> Self:
+        dense = size if dense is None else dense
+        return cls(np.zeros(size), np.eye(dense), np.ones(size - dense))
+
+    @property
+    def dense(self) -> int:
+        return len(self.rotation)
+
+    @property
+    def covariance(self) -> np.ndarray:
+        """Of the leading coordinates."""
+        return self.rotation @ self.rotation.T
+
+    def stan_data(self) -> dict[str, Any]:
+        return {"n_free": len(self.origin), "n_dense": self.dense, **vars(self)}
+
+    def to_free(self, white: np.ndarray) -> np.ndarray:
+        leading, others = white[..., : self.dense], white[..., self.dense :]
+        return self.origin + np.concatenate([leading @ self.rotation.T, others * self.stretch], -1)
+
+    def to_white(self, free: np.ndarray) -> np.ndarray:
+        leading, others = np.split(free - self.origin, [self.dense], axis=-1)
+        inverse = np.linalg.inv(self.rotation)
+        return np.concatenate([leading @ inverse.T, others / self.stretch], -1)
+
+    def with_curvature(self, hessian: np.ndarray, widest: float = 3.0) -> Self:
+        """The Laplace approximation, given minus the Hessian in this metric's coordinates.
+
+        No direction widens by more than `widest`, so a flat one does not run away.
+        """
+        curvatures, directions = np.linalg.eigh((hessian + hessian.T) / 2)
+        spreads = np.maximum(np.abs(curvatures), widest**-2) ** -0.5
+        return replace(self, rotation=self.rotation @ (directions * spreads) @ directions.T)
+
+    def with_draws(self, free: np.ndarray) -> Self:
+        """This metric, corrected wherever the draws differ from it by more than their noise."""
+        free = free.reshape(-1, free.shape[-1])
+        white = self.to_white(free)
+        # A chain that never moved says nothing about the spread.
+        spreads = np.maximum(white.std(axis=0), 0.05)
+        leading = (white - white.mean(axis=0))[:, : self.dense] / spreads[: self.dense]
+        variances, directions = np.linalg.eigh(leading.T @ leading / len(leading))
+        # The Marchenko-Pastur range of pure noise, counting two draws as one.
+        noise = min(np.sqrt(2 * self.dense / len(leading)), 1.0)
+        is_noise = ((1 - noise) ** 2 - 1e-9 < variances) & (variances < (1 + noise) ** 2)
+        roots = np.sqrt(np.where(is_noise, 1.0, np.maximum(variances, 1e-4)))
+        correction = spreads[: self.dense, None] * (directions * roots) @ directions.T
+        return type(self)(
+            free.mean(axis=0), self.rotation @ correction, self.stretch * spreads[self.dense :]
+        )
