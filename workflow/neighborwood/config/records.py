@@ -1,17 +1,19 @@
 """An entry of first records, and the model of each of its scenarios."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_serializer, model_validator
 
 from neighborwood.config.base import OneOrMore, Strict, Sweep
-from neighborwood.config.files import Source
+from neighborwood.config.files import Source, Text
 from neighborwood.config.priors import PriorText, parse_prior
 from neighborwood.errors import suggest
 
 ModelName = Literal["native_proportion", "solow_costello", "naive", "published"]
 MODEL_NAMES: tuple[str, ...] = get_args(ModelName)
 MODELS_OF_NATIVES = ("native_proportion", "published")
+POSITIVE_PARAMETERS = ("initial_stock", "growth_lag", "dispersion")
 MOST_YEARS = 2_000
 MOST_SPECIES = 1_000_000
 
@@ -21,26 +23,26 @@ VariantName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 
 
 class RecordColumns(Strict):
-    year: str = "year"
+    year: Text = "year"
     """The year of the counts, or of a species' first record."""
-    aliens: str = "aliens"
+    aliens: Text = "aliens"
     """The number of alien species first recorded in the year."""
-    natives: str = "natives"
+    natives: Text = "natives"
     """The number of native species first recorded in the year."""
-    species: str = "species"
+    species: Text = "species"
     """In a list of species, the name."""
-    status: str = "status"
+    status: Text = "status"
     """In a list of species, native or alien. Without this column all are alien."""
 
 
 class StatusCodes(Strict):
-    alien: OneOrMore[str | int | bool] = Field(
+    alien: OneOrMore[Text] = Field(
         ["alien", "introduced", "non-native", "nonnative", "non-indigenous", "exotic", "invasive"]
     )
     """What marks an alien species, in any letter case."""
-    native: OneOrMore[str | int | bool] = Field(["native", "indigenous", "endemic"])
+    native: OneOrMore[Text] = Field(["native", "indigenous", "endemic"])
     """What marks a native species."""
-    ignore: OneOrMore[str | int | bool] = Field([])
+    ignore: OneOrMore[Text] = Field([])
     """What marks a species to leave out, such as `cryptogenic`. They are listed in the audit."""
 
 
@@ -81,7 +83,7 @@ class RecordsOptions(Strict):
 
     introductions: Literal["constant", "linear", "exponential"] = "exponential"
     """How the mean number of introductions changes with time."""
-    covariates: OneOrMore[str] = Field([])
+    covariates: OneOrMore[Text] = Field([])
     """Yearly columns, such as trade, that multiply introductions by exp(coef · value)."""
     introductions_began: Year | None = None
     """The first year in which aliens could arrive, where that is known. No stock is estimated."""
@@ -90,7 +92,7 @@ class RecordsOptions(Strict):
     were recorded before `years`."""
     detection: Literal["constant", "trend"] = "constant"
     """In `solow_costello`, whether the logit of detection changes with time."""
-    effort: OneOrMore[str] = Field([])
+    effort: OneOrMore[Text] = Field([])
     """In `solow_costello`, yearly columns on which the logit of detection depends."""
     population_growth: bool = False
     """In `solow_costello`, whether a species gets easier to find as its population grows."""
@@ -112,17 +114,19 @@ class RecordsOptions(Strict):
         return self
 
 
-POSITIVE_PARAMETERS = ("initial_stock", "growth_lag", "dispersion")
-
-
 class Variant(RecordsOptions):
     model: ModelName
     """The model that this variant starts from. Keys that it leaves out are the entry's."""
 
+    @model_serializer(mode="wrap")
+    def _only_given_keys(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if key in self.model_fields_set}
 
-class RecordsModel(Variant):
+
+class RecordsModel(RecordsOptions):
     """The model of one scenario."""
 
+    model: ModelName
     native_total: NativeTotal | None = None
     forecast_years: int = 10
 
@@ -191,6 +195,17 @@ class RecordsEntry(RecordsData, RecordsOptions):
     def _uses_natives(self, name: str) -> bool:
         return (self.variants[name].model if name in self.variants else name) in MODELS_OF_NATIVES
 
+    @property
+    def drivers(self) -> list[str]:
+        """The yearly columns that any of the models uses."""
+        models = [self.scenario_model(model=name) for name in self.model_names]
+        return sorted({name for model in models for name in (*model.covariates, *model.effort)})
+
+    def tidy_settings(self) -> dict[str, Any]:
+        """An entry with the same tidy series, which no change of priors or sweeps alters."""
+        data = self.model_dump(mode="json", include=set(RecordsData.model_fields))
+        return data | {"covariates": self.drivers}
+
     def swept_values(self) -> list[dict[str, Any]]:
         """For each scenario, the sweepable keys that apply to it, in the order of its name."""
         totals = [{"native_total": total} for total in dict.fromkeys(self.native_total or ())]
@@ -206,7 +221,7 @@ class RecordsEntry(RecordsData, RecordsOptions):
         chosen = {key: getattr(self, key) for key in RecordsOptions.model_fields} | {"model": name}
         if name in self.variants:
             variant = self.variants[name]
-            chosen |= variant.model_dump(exclude_unset=True)
+            chosen |= variant.model_dump()
             chosen["priors"] = self.priors | variant.priors
         if chosen["model"] == "published":
             chosen = {"model": "published"}

@@ -1,0 +1,1 @@
+"""First records of alien and native species, and the introductions behind them."""

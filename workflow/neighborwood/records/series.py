@@ -1,0 +1,43 @@
+"""The tidy series of first records, which every later stage reads."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Series:
+    counts: pd.DataFrame
+    """Indexed by every `year` of the span: `aliens`, `natives` if any were given, and `listed`,
+    whether the file had a row for the year. Only the published model looks at `listed`."""
+    drivers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Covariates and effort, indexed by the years for which a file gives any."""
+    earlier_aliens: int = 0
+    """Recorded before the span."""
+    earlier_natives: int = 0
+    later_natives: int = 0
+    """Recorded after the span. They are not fitted, but the native pool must hold them."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """JSON that no model reads: file names and checksums, for messages and reports."""
+
+    @property
+    def natives_recorded(self) -> int:
+        return self.earlier_natives + int(self.counts["natives"].sum()) + self.later_natives
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        parts = dict(vars(self))
+        for name in ("counts", "drivers"):
+            parts.pop(name).to_parquet(folder / f"{name}.parquet")
+        (folder / "series.json").write_text(json.dumps(parts, indent=1))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(
+            pd.read_parquet(folder / "counts.parquet"),
+            pd.read_parquet(folder / "drivers.parquet"),
+            **json.loads((folder / "series.json").read_text()),
+        )
