@@ -12,10 +12,8 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from neighborwood.errors import InputError
+from neighborwood.paths import STAN
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the programs inside the package; a checkout has them at its top.
-STAN_FOLDER = _PACKAGE / "stan" if (_PACKAGE / "stan").is_dir() else _PACKAGE.parents[1] / "stan"
 _BUILD_VARIABLES = ("CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "STANCFLAGS")
 
 
@@ -23,7 +21,7 @@ def full_source(program: Path) -> str:
     """The program with its includes written out, since CmdStan trips over spaces in their paths."""
     return re.sub(
         r"^ *#include +(\S+)$",
-        lambda include: full_source(STAN_FOLDER / include[1].strip('"')),
+        lambda include: full_source(STAN / include[1].strip('"')),
         program.read_text(encoding="utf-8"),
         flags=re.MULTILINE,
     )
@@ -49,7 +47,7 @@ def _cache_key(source: str) -> str:
 
 def compiled(name: str) -> Path:
     """The executable of `stan/<name>.stan`, built unless the cache has it."""
-    program = STAN_FOLDER / f"{name}.stan"
+    program = STAN / f"{name}.stan"
     source = full_source(program)
     cache = Path(os.environ.get("NEIGHBORWOOD_CACHE") or user_cache_path("neighborwood"))
     executable = cache / "models" / _cache_key(source) / program.stem

@@ -19,6 +19,13 @@ class Metric:
         dense = size if dense is None else dense
         return cls(np.zeros(size), np.eye(dense), np.ones(size - dense))
 
+    @classmethod
+    def of_draws(cls, free: np.ndarray, dense: int) -> Self:
+        """From many more draws than dense coordinates."""
+        free = free.reshape(-1, free.shape[-1])
+        rotation = np.linalg.cholesky(np.atleast_2d(np.cov(free[:, :dense].T)))
+        return cls(free.mean(axis=0), rotation, free[:, dense:].std(axis=0))
+
     @property
     def dense(self) -> int:
         return len(self.rotation)

@@ -87,6 +87,7 @@ class Program:
                         inits={"white": white},
                         jacobian=True,
                         seed=1,
+                        algorithm="lbfgs",
                         history_size=20,
                         iter=500,
                         require_converged=False,

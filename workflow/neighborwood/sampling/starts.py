@@ -41,7 +41,7 @@ def _laplace(program: Program, metric: Metric) -> tuple[Metric, float]:
 def find_modes(
     program: Program, guesses: np.ndarray, rough: Metric | None = None
 ) -> tuple[list[Mode], Metric]:
-    """The modes that matter, highest first, and the Laplace metric at the highest.
+    """The distinct modes that matter, highest first, and the Laplace metric at the highest.
 
     `guesses` has a row a search. Without a `rough` metric, parameters should be of order one.
     """
@@ -58,15 +58,16 @@ def find_modes(
             break
         # The search stalled on a narrow ridge, which the new metric widens.
         modes[:1] = program.optimize(metric, modes[0].free[None]) or modes[:1]
-    floor = modes[0].log_density - _NEGLIGIBLE
-    return [mode for mode in modes if mode.log_density > floor], metric
+    distinct = modes[:1]
+    for mode in modes[1:]:
+        others = metric.to_white(np.array([other.free for other in distinct]))
+        is_new = np.linalg.norm(others - metric.to_white(mode.free), axis=1).min() > 2
+        if is_new and mode.log_density > modes[0].log_density - _NEGLIGIBLE:
+            distinct.append(mode)
+    return distinct, metric
 
 
 def start_near(modes: list[Mode], metric: Metric, rng: np.random.Generator) -> Start:
-    """Chains spread over the distinct modes, so that R-hat sees it if they cannot mix."""
-    distinct: list[np.ndarray] = []
-    for white in metric.to_white(np.array([mode.free for mode in modes])):
-        if all(np.linalg.norm(white - other) > 2 for other in distinct):
-            distinct.append(white)
-    centers = np.array([distinct[chain % len(distinct)] for chain in range(CHAINS)])
+    """Chains spread over the modes, so that R-hat sees it if they cannot mix."""
+    centers = metric.to_white(np.array([modes[chain % len(modes)].free for chain in range(CHAINS)]))
     return Start(metric, metric.to_free(centers + rng.uniform(-1, 1, centers.shape)))

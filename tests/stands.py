@@ -1,0 +1,46 @@
+"""Small simulated studies with known truth, for the tests of the model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.model.responses import simulate_response
+from neighborwood.neighbors.segments import segments_of
+from neighborwood.study import Study
+
+
+def stand(rng, stems=60, width=20.0, groups=(), focal=(), **settings):
+    """A mapped stand with no responses yet. `focal` names the optional columns to keep."""
+    plants = pd.DataFrame(
+        {
+            "x": rng.uniform(0, width, stems),
+            "y": rng.uniform(0, width, stems),
+            "stand": 0,
+            "individual": np.arange(stems),
+            "size": rng.lognormal(2.5, 0.5, stems),
+            "species": rng.choice(["ash", "elm", "oak"], stems, p=[0.6, 0.3, 0.1]),
+        }
+    )
+    optional = {
+        "exposure": rng.uniform(0.5, 3, stems),
+        "trials": rng.integers(1, 20, stems),
+        "interval": rng.uniform(2, 6, stems),
+        "effect_group": plants["species"],
+    }
+    levels = {f"by{n}": rng.integers(n, size=stems).astype(str) for n in groups}
+    return Study(
+        focal=plants.assign(response=1.0, **{name: optional[name] for name in focal}),
+        plants=plants,
+        covariates=pd.DataFrame({"light": rng.normal(3, 2, stems)}),
+        groups=pd.DataFrame(levels),
+        least_distance=0.1,
+        **settings,
+    )
+
+
+def with_responses(study, model, truth, rng):
+    """The study with responses drawn from the model, and its segments."""
+    segments = segments_of(study, model.radius)
+    response = simulate_response(study, segments, model, truth, rng)
+    return replace(study, focal=study.focal.assign(response=response)), segments

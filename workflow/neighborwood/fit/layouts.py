@@ -1,0 +1,131 @@
+"""The neighbors as data for the Stan program, in each of its layouts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neighborwood.config.model import NeighborhoodModel
+from neighborwood.errors import InputError
+from neighborwood.fit.projection import Projection
+from neighborwood.model.crowding import (
+    KernelParameters,
+    exact_crowding,
+    fixed_size_exponent,
+    log_sizes,
+)
+from neighborwood.model.kernels import KERNELS
+from neighborwood.neighbors.segments import Segments
+from neighborwood.study import Study
+
+# Beyond these a fit takes days, and Stan's gradient tape gigabytes for each chain.
+MAX_MATRIX_CELLS = 4_000_000
+MAX_SEGMENT_PAIRS = 5_000_000
+MAX_CLASSES = 20
+_CODES = {"matrix": 1, "segment": 2, "compressed": 3}
+
+
+def refuse_unfit_neighbors(
+    study: Study, segments: Segments, model: NeighborhoodModel, layout: str
+) -> None:
+    """Too few neighbors for an effect to be seen, or too many for the layout."""
+    for name, counts in zip(study.classes, segments.counts.T, strict=True):
+        kind = "a neighbor" if len(study.classes) == 1 else f"a neighbor of class '{name}'"
+        if not counts.any():
+            raise InputError(
+                f"No focal plant has {kind} within {model.radius:g}. Raise the radius."
+            )
+        alike = model.kernel == "flat" and fixed_size_exponent(study, model) == 0
+        if alike and not np.ptp(counts) and not model.adds_sources:
+            raise InputError(
+                f"Within {model.radius:g}, every focal plant has {counts[0]} neighbors, so a flat "
+                "kernel cannot tell them apart. Lower the radius, or choose another kernel."
+            )
+    cells = segments.counts.size * len(study.plants)
+    way_out = "Use `layout: auto`, which gives the same posterior."
+    if layout == "matrix" and cells > MAX_MATRIX_CELLS:
+        raise InputError(
+            f"The matrix layout would have {cells:,} cells, and its limit is "
+            f"{MAX_MATRIX_CELLS:,}. {way_out}"
+        )
+    if layout == "segment" and segments.size > MAX_SEGMENT_PAIRS:
+        raise InputError(
+            f"The segment layout would have {segments.size:,} pairs, and its limit is "
+            f"{MAX_SEGMENT_PAIRS:,}. {way_out}"
+        )
+    if len(study.classes) > MAX_CLASSES:
+        raise InputError(
+            f"The neighbors fall in {len(study.classes)} classes, and the limit is {MAX_CLASSES}. "
+            "Merge the rare ones, or use conspecific against heterospecific."
+        )
+
+
+def _matrix_data(study: Study, segments: Segments, model: NeighborhoodModel) -> dict[str, Any]:
+    pairs = segments.values()
+    # Any positive distance will do where the mask is 0.
+    distance = np.full((len(study.focal), len(study.plants)), model.radius)
+    distance[pairs.focal, pairs.neighbor] = pairs.distance
+    is_neighbor = np.zeros((len(study.classes), *distance.shape), dtype=int)
+    is_neighbor[pairs.neighbor_class, pairs.focal, pairs.neighbor] = 1
+    return {"distance": distance.ravel(order="F"), "is_neighbor": is_neighbor}
+
+
+def _segment_data(segments: Segments) -> dict[str, Any]:
+    pairs = segments.values()
+    return {
+        "distance": pairs.distance,
+        "neighbor": pairs.neighbor + 1,
+        "position": segments.positions.T,
+        "n_neighbors": segments.counts.T,
+    }
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Without segments, the model has no neighbors."""
+
+    name: str
+    study: Study
+    model: NeighborhoodModel
+    segments: Segments | None
+    projection: Projection | None = None
+
+    def crowding(self, points: KernelParameters) -> np.ndarray | None:
+        if self.segments is None:
+            return None
+        if self.projection:
+            return self.projection.crowding(points)
+        return exact_crowding(self.study, self.segments, self.model.kernel, points)
+
+    def stan_data(self, folded: bool) -> dict[str, Any]:
+        arrays = "distance log_size is_neighbor neighbor position n_neighbors projection vectors"
+        data: dict[str, Any] = {name: [] for name in arrays.split()}
+        n_coordinates = len(self.study.focal)
+        if self.projection:
+            basis = self.projection.basis
+            n_classes, n_coordinates, _ = self.projection.coordinates.shape
+            by_node = self.projection.coordinates.reshape(
+                n_classes, n_coordinates, len(basis.log_size), -1
+            )
+            data |= {
+                "distance": basis.distance,
+                "log_size": basis.log_size,
+                "projection": by_node.swapaxes(1, 2).reshape(n_classes, -1, len(basis.distance)),
+                "vectors": [] if folded else self.projection.vectors,
+            }
+        elif self.segments is not None:
+            if self.name == "matrix":
+                data |= _matrix_data(self.study, self.segments, self.model)
+            else:
+                data |= _segment_data(self.segments)
+            kernel = KERNELS[self.model.kernel]
+            data["distance"] = kernel.seen(data["distance"], self.study.least_distance)
+            data["log_size"] = log_sizes(self.study)
+        return data | {
+            "layout": _CODES[self.name],
+            "kernel": list(KERNELS).index(self.model.kernel) + 1,
+            "n_classes": 0 if self.segments is None else len(self.study.classes),
+            "n_distances": len(data["distance"]),
+            "n_sizes": len(data["log_size"]),
+            "n_coordinates": n_coordinates,
+        }

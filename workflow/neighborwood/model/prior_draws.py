@@ -1,0 +1,23 @@
+"""Random values from a prior."""
+
+import numpy as np
+
+from neighborwood.config.priors import Prior
+from neighborwood.errors import InputError
+
+
+def draw_prior(prior: Prior, size: int, rng: np.random.Generator) -> np.ndarray:
+    match prior.distribution, prior.arguments:
+        case "normal", (mean, sd):
+            return rng.normal(mean, sd, size)
+        case "half_normal", (sd,):
+            return np.abs(rng.normal(0, sd, size))
+        case "student_t", (df, mean, sd):
+            return mean + sd * rng.standard_t(df, size)
+        case "lognormal", (mean, sd):
+            return rng.lognormal(mean, sd, size)
+        case "exponential", (rate,):
+            return rng.exponential(1 / rate, size)
+        case "gamma", (shape, rate):
+            return rng.gamma(shape, 1 / rate, size)
+    raise InputError(f"Nothing can be drawn from the prior {prior}.")
