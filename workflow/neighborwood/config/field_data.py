@@ -40,8 +40,9 @@ class Columns(Strict):
     """What identifies a stem within its plot. A list is one key."""
     individual: OneOrMore[Text] | None = Field(["individual"])
     """What the stems of one plant share. They are no neighbors of each other. A list is one key."""
-    status: OneOrMore[Text] | None = Field(["status"])
-    """Whether a stem is alive; see the key `status`. A list has a column for each census."""
+    status: OneOrMore[Text | None] | None = Field(["status"])
+    """Whether a stem is alive; see the key `status`. A list has a column, or `null`, for each
+    census."""
     date: OneOrMore[Text] | None = Field(["date"])
     """When a stem was measured: a date, a year or a day number. A list has one for each census."""
     site: OneOrMore[Text] | None = Field(["site"])
@@ -181,6 +182,8 @@ class FieldData(Strict):
     plants, for an effect of each of its levels."""
     larger_only: bool = False
     """Whether only neighbors larger than the focal plant count."""
+    conspecific_only: bool = False
+    """Whether only plants of the focal species count, as for seeds of several species."""
     effect_varies_by: Text | None = None
     """A column of the focal plants, such as `species`, by which crowding effects vary."""
     sigma_scales_with_size: bool = False
@@ -206,6 +209,8 @@ class FieldData(Strict):
             "`per: individual` does not apply to sites.": on_sites and self.per == "individual",
             "measured `pairs` have no coordinates and no boundary.": self.pairs
             and (self.coordinates or not isinstance(self.boundary, str)),
+            "`conspecific_only` leaves no heterospecific class.": self.conspecific_only
+            and self.neighbor_classes == "conspecific",
             "sites are trimmed only by a stated shape, not by a hull.": on_sites
             and self.boundary == "hull",
         }

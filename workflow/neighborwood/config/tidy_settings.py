@@ -1,0 +1,60 @@
+"""All that tidying depends on, so that other changes to an entry do not redo it."""
+
+from typing import Any, Self
+
+from pydantic import PositiveFloat
+
+from neighborwood.config.field_data import Derived, FieldData
+from neighborwood.config.model import COUNT_FAMILIES, FamilyName
+from neighborwood.errors import InputError
+
+CONTINUOUS_FAMILIES = ("normal", "student_t", "lognormal")
+INFINITE_AT_ZERO = ("power", "lognormal")
+
+
+class TidySettings(FieldData):
+    family: FamilyName
+    uses_sizes: bool = True
+    edge_radius: PositiveFloat | None = None
+    counts_least_distance: bool = False
+
+    @classmethod
+    def of(cls, entry: Any) -> Self:
+        """From an entry that is both `FieldData` and `ModelChoices`."""
+        settings = cls(
+            **{key: getattr(entry, key) for key in FieldData.model_fields},
+            family=entry.family,
+            uses_sizes=entry.size_exponent != "none",
+            edge_radius=max(entry.radius) if entry.trims_edges else None,
+            counts_least_distance=any(kernel in INFINITE_AT_ZERO for kernel in entry.kernel),
+        )
+        settings._refuse_unsuited_family()
+        return settings
+
+    @property
+    def derive(self) -> str | None:
+        return self.response.derive if isinstance(self.response, Derived) else None
+
+    @property
+    def response_name(self) -> str:
+        return self.derive or str(self.response)
+
+    def _refuse_unsuited_family(self) -> None:
+        needs = {
+            "`exposure`": (self.exposure, COUNT_FAMILIES),
+            "`trials`": (self.trials, ("binomial",)),
+            "`sigma_scales_with_size`": (self.sigma_scales_with_size, CONTINUOUS_FAMILIES),
+            "Survival": (self.derive == "survival", ("bernoulli",)),
+            "Growth": (self.derive in ("growth", "relative_growth"), CONTINUOUS_FAMILIES),
+            "`interval` with a response column": (
+                self.interval and not self.derive,
+                ("bernoulli",),
+            ),
+        }
+        for subject, (given, families) in needs.items():
+            if given and self.family not in families:
+                raise InputError(
+                    f"{subject} needs family {' or '.join(families)}, not {self.family}."
+                )
+        if self.family == "binomial" and not self.trials:
+            raise InputError("Family binomial needs `trials`: a column, or a number.")

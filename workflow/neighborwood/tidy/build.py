@@ -1,0 +1,132 @@
+"""From an entry's settings to the study and its audit."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.errors import InputError
+from neighborwood.read.tables import read_table
+from neighborwood.study import CONSPECIFIC_CLASSES, ONE_CLASS, Study
+from neighborwood.tidy import selection, terms
+from neighborwood.tidy.audit import audit_counts, audit_table
+from neighborwood.tidy.design import Design, offer_computed, read_design
+from neighborwood.tidy.edges import trim_edges
+from neighborwood.tidy.inputs import Inputs, Reader
+from neighborwood.tidy.notes import describe
+from neighborwood.tidy.places import pairs_below_least_distance
+from neighborwood.tidy.responses import refuse_constant, refuse_nonpositive
+from neighborwood.tidy.roster import Alteration, Roster
+
+MAX_CLASSES = 100
+PLACE = ("x", "y", "plot", "stand", "individual", "size", "species")
+FOCAL_COLUMNS = (
+    *("response", *PLACE, "unit", "exposure", "trials", "interval", "effect_group", "level"),
+)
+
+
+def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Study, pd.DataFrame]:
+    inputs = Inputs(settings, read)
+    inputs.refuse_absent_columns()
+    design = read_design(inputs, with_responses=True)
+    focal = design.focal
+
+    selection.select_neighbors(design, settings, strict=True)
+    offer_computed(focal, settings, with_responses=True)
+    selection.select_focal(focal, settings, strict=True)
+    covariate_terms = terms.covariate_terms(focal, settings)
+    values = terms.read_covariates(focal, covariate_terms)
+    stated = pd.DataFrame(
+        {term: terms.read_labels(focal, term, "groups") for term in settings.groups},
+        index=focal.data.index,
+    )
+    refuse_nonpositive(focal, settings)
+    selection.refuse_too_few(focal, settings.min_focal)
+    before_edges = focal.is_focal
+    notes: dict[str, Any] = {"boundaries": trim_edges(focal, settings, strict=True)}
+    if settings.by:
+        notes |= selection.skip_small_levels(focal, settings, focal.data["level"][before_edges])
+    refuse_constant(focal, settings)
+    selection.drop_idle_neighbors(design, settings)
+
+    kept = focal.is_focal
+    coding = terms.coding_of(values[kept])
+    covariates = terms.coded(values[kept], coding, focal.rows)
+    for name in terms.redundant(covariates):
+        raise InputError(
+            f"Among the focal rows, the covariate {name} is constant or follows from the ones "
+            "before it. Remove it from `covariates` (log size: add size_covariate: false)."
+        )
+    defaults = terms.default_groups(focal, settings)
+    study = replace(
+        assemble(design, settings),
+        covariates=covariates,
+        groups=terms.chosen_groups(stated[kept], defaults[kept], terms.unit_group(settings)),
+        classes=_classes(design, settings),
+    )
+    if settings.counts_least_distance:
+        _note_least_distance(focal, study)
+    audit = audit_table(inputs.tables, design.rosters)
+    notes |= {"covariates": covariate_terms, "coding": coding, "counts": audit_counts(audit)}
+    return replace(study, notes=describe(inputs, design) | notes), audit
+
+
+def assemble(design: Design, settings: TidySettings) -> Study:
+    """The chosen records as a study, as yet without covariates, groups and classes."""
+    focal, plants = design.focal, design.plants
+    focal_data = focal.data.assign(size=focal.data["focal_size"])[focal.is_focal]
+    if settings.sites and not settings.pairs and not plants.rows.optional("plot"):
+        focal_data["plot"] = plants.data["plot"].iloc[0]
+    measured = None
+    if design.links is not None:
+        site, pair = design.links["site"], design.links["pair"]
+        measured = pd.DataFrame(
+            {
+                "focal": np.cumsum(focal.is_focal)[site] - 1,
+                "neighbor": np.cumsum(plants.is_neighbor)[pair] - 1,
+                "distance": plants.data["distance"].to_numpy()[pair],
+            }
+        )
+    return Study(
+        focal=_complete(focal_data, FOCAL_COLUMNS),
+        plants=_complete(plants.data[plants.is_neighbor], (*PLACE, "neighbor_class")),
+        measured=measured,
+        larger_only=settings.larger_only,
+        sigma_scales_with_size=settings.sigma_scales_with_size,
+        least_distance=settings.least_distance or design.least_distance,
+    )
+
+
+def _complete(data: pd.DataFrame, names: tuple[str, ...]) -> pd.DataFrame:
+    """Gaps remain only in columns that the model does not use."""
+    table = data[[name for name in names if name in data]].fillna({"species": "unknown"})
+    return table.dropna(axis=1).reset_index(drop=True)
+
+
+def _classes(design: Design, settings: TidySettings) -> tuple[str, ...]:
+    if settings.neighbor_classes is None:
+        return ONE_CLASS
+    focal, plants = design.focal.data[design.focal.is_focal], design.plants
+    column = "species" if settings.neighbor_classes == "conspecific" else "neighbor_class"
+    levels = set(plants.data[column][plants.is_neighbor].unique())
+    if column == "species":
+        focal_species = set(focal["species"].unique())
+        if len(levels | focal_species) == 1 or not levels & focal_species:
+            lacking = "heterospecific" if levels & focal_species else "conspecific"
+            raise InputError(f"No neighbor is {lacking}. Remove `neighbor_classes`.")
+        return CONSPECIFIC_CLASSES
+    if not 1 < len(levels) <= MAX_CLASSES:
+        raise InputError(
+            f"{plants.rows.files}, column '{settings.neighbor_classes}': the neighbors have "
+            f"{len(levels):,} levels, and `neighbor_classes` needs 2 to {MAX_CLASSES}."
+        )
+    return tuple(sorted(levels))
+
+
+def _note_least_distance(focal: Roster, study: Study) -> None:
+    counts = pairs_below_least_distance(study)
+    reason = f"neighbors nearer than {study.least_distance:.3g}, moved there where kernels need it"
+    records = np.flatnonzero(focal.is_focal)[counts > 0]
+    focal.alterations.append(Alteration(records, "distance", reason, counts[counts > 0]))

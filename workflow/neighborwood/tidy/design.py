@@ -1,0 +1,130 @@
+"""The three designs: mapped plants, sites among mapped plants, and sites with measured pairs."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.errors import InputError
+from neighborwood.read.table import folded
+from neighborwood.tidy import places
+from neighborwood.tidy.censuses import derive_response, link_censuses
+from neighborwood.tidy.individuals import choose_main_stems, combined_size
+from neighborwood.tidy.inputs import Inputs
+from neighborwood.tidy.responses import read_response, response_column
+from neighborwood.tidy.roster import BY_DESIGN, Roster
+from neighborwood.tidy.rows import Column
+from neighborwood.tidy.sites import identify_sites, match_stands, read_distances, read_sites
+from neighborwood.tidy.stems import fill_from_other_censuses, identify_stems, read_stems
+from neighborwood.tidy.thresholds import threshold_remarks
+
+
+@dataclass
+class Design:
+    focal: Roster
+    plants: Roster
+    """The same roster as `focal`, where responses were measured on the plants."""
+    least_distance: float
+    links: pd.DataFrame | None = None
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def rosters(self) -> list[Roster]:
+        return [self.focal] if self.focal is self.plants else [self.focal, self.plants]
+
+
+def read_design(inputs: Inputs, with_responses: bool) -> Design:
+    settings = inputs.settings
+    if settings.sites is None:
+        return _on_plants(inputs, with_responses)
+    sites = read_sites(inputs.sites(settings.sites))
+    if settings.pairs is None:
+        plants = _mapped_plants(inputs)
+        places.read_coordinates(sites)
+        sites.bar_as_focal(sites.data[["x", "y"]].isna().any(axis=1), "no coordinates")
+        remarks = match_stands(sites, plants)
+        design = Design(sites, plants, _least_distance(plants, sites), remarks=remarks)
+    else:
+        pairs = read_stems(inputs.pairs(settings.pairs), settings)
+        links = read_distances(pairs, sites)
+        distances = pairs.data["distance"]
+        design = Design(sites, pairs, float(distances[distances > 0].min()), links)
+    identify_sites(sites)
+    sites.data["focal_size"] = sites.data["size"]
+    _add_response(sites, settings, with_responses)
+    # Sites are never neighbors and their plants never focal, which needs no reason in the audit.
+    sites.not_neighbor[:] = design.plants.not_focal[:] = BY_DESIGN
+    return design
+
+
+def _mapped_plants(inputs: Inputs) -> Roster:
+    stems = read_stems(inputs.plants(), inputs.settings)
+    identify_stems(stems, inputs.settings)
+    places.read_coordinates(stems)
+    return stems
+
+
+def _least_distance(plants: Roster, sites: Roster | None = None) -> float:
+    fill_from_other_censuses(plants, ["x", "y", "species"])
+    plants.leave_out(plants.data[["x", "y"]].isna().any(axis=1), "no coordinates")
+    if not plants.is_neighbor.any():
+        raise InputError(f"{plants.rows.files} has no usable plant: {plants.why_not_focal()}.")
+    mapped = plants.data.loc[plants.is_neighbor, ["stand", "x", "y"]]
+    spacing = places.typical_spacing(places.spots_of(mapped))
+    if sites and not spacing:
+        mapped = pd.concat([mapped, sites.data.loc[sites.is_focal, ["stand", "x", "y"]]])
+        spacing = places.typical_spacing(places.spots_of(mapped))
+    places.refuse_degrees(plants, spacing)
+    return places.LEAST_DISTANCE_SHARE * spacing
+
+
+def _on_plants(inputs: Inputs, with_responses: bool) -> Design:
+    settings = inputs.settings
+    stems = _mapped_plants(inputs)
+    if settings.derive and with_responses:
+        link_censuses(stems, settings)
+    design = Design(stems, stems, _least_distance(stems), remarks=threshold_remarks(stems))
+    data, rows = stems.data, stems.rows
+    if not rows.optional("individual") and settings.shared_coordinates == "ask":
+        places.refuse_unnamed_individuals(stems)
+        if n_sharing := places.shares_a_spot(stems).sum():
+            design.remarks.append(
+                f"{n_sharing:,} stems stand on the same spot as another and count as its "
+                "neighbors. If they are stems of one plant, name an `individual` column."
+            )
+
+    whole = settings.per == "individual" or not (rows.optional("id") or settings.derive)
+    data["unit"] = data["individual" if whole else "stem"]
+    data["unit_name"] = data["plant" if whole else "id"]
+    data["focal_size"] = data["size"]
+    if settings.per == "individual":
+        data["focal_size"] = combined_size(stems, data["size"], settings)
+    _add_response(stems, settings, with_responses)
+    if settings.per == "individual":
+        choose_main_stems(stems)
+    return design
+
+
+def _add_response(focal: Roster, settings: TidySettings, with_responses: bool) -> None:
+    if not with_responses:
+        focal.data["response"] = 0.0
+        if settings.derive == "survival":
+            focal.data["interval"] = 1.0
+    elif settings.derive:
+        derive_response(focal, settings)
+    else:
+        read_response(focal, settings)
+
+
+def offer_computed(focal: Roster, settings: TidySettings, with_responses: bool) -> None:
+    """Lets the focal filter and covariates name the response, and the focal plant's size."""
+    rows = focal.rows
+    offers: dict[str, tuple[Column, pd.Series]] = {}
+    if with_responses:
+        response = (response_column(focal, settings), focal.data["response"])
+        offers |= dict.fromkeys(["response", settings.response_name], response)
+    if size := rows.optional("size"):
+        headers = rows.roles["size"] if len(rows.roles["size"]) == 1 else []
+        offers |= dict.fromkeys(["size", *filter(None, headers)], (size, focal.data["focal_size"]))
+    for name, (cells, values) in offers.items():
+        rows.computed[folded(name)] = Column(name, cells.found, values)

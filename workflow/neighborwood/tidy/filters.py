@@ -1,0 +1,58 @@
+"""The entry's conditions on focal plants and on neighbors."""
+
+import operator
+from collections.abc import Iterator
+
+import pandas as pd
+
+from neighborwood.config.field_data import Condition, Filter
+from neighborwood.errors import InputError, suggest
+from neighborwood.tidy.rows import Column, Rows
+
+BOUNDS = {"min": operator.ge, "max": operator.le, "above": operator.gt, "below": operator.lt}
+
+
+def failures(
+    rows: Rows, conditions: Filter, key: str, strict: bool
+) -> Iterator[tuple[pd.Series, str]]:
+    """For each condition, the records that fail it and the reason. A missing value fails all but
+    `not`. If `strict`, a listed value that occurs nowhere is taken for a misspelling."""
+    for name, condition in conditions.items():
+        column = rows.named(name, key)
+        passes = pd.Series(True, index=range(len(rows)))
+        bounds = {word: getattr(condition, word) for word in BOUNDS}
+        if any(bound is not None for bound in bounds.values()):
+            numbers = column.numbers()
+            for word, bound in bounds.items():
+                if bound is not None:
+                    passes &= BOUNDS[word](numbers, bound)
+        if condition.one_of is not None:
+            passes &= _is_among(column, condition.one_of, rows, strict)
+        if condition.none_of is not None:
+            passes &= ~_is_among(column, condition.none_of, rows, strict)
+        yield ~passes, f"fails the `{key}` filter on {name} ({_described(condition)})"
+
+
+def _is_among(column: Column, listed: list[str], rows: Rows, strict: bool) -> pd.Series:
+    numbers = pd.to_numeric(pd.Series(listed), errors="coerce")
+    if numbers.notna().all() and (column.computed is not None or column.is_numeric()):
+        is_text = column.keys().str.contains(r"[^\d.,+\-eE]").any()
+        if column.computed is not None or not is_text:
+            return column.numbers().isin(numbers)
+    labels = column.labels()
+    levels = set(labels.dropna().unique())
+    for value in listed:
+        if strict and value not in levels:
+            raise InputError(
+                f"{rows.files}, column '{column.name}': no row holds '{value}', which a filter "
+                f"names. {suggest(value, sorted(levels)[:200])}"
+            )
+    return labels.isin(listed)
+
+
+def _described(condition: Condition) -> str:
+    parts = condition.model_dump(exclude_none=True).items()
+    return ", ".join(
+        f"{word} {' or '.join(value) if isinstance(value, list) else format(value, 'g')}"
+        for word, value in parts
+    )

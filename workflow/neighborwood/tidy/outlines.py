@@ -1,0 +1,50 @@
+"""The hull of a plot's plants, and whether the plot really fills it."""
+
+import numpy as np
+import shapely
+from scipy.spatial import Delaunay
+
+# Lengths are in plant spacings, the side of the square that each plant would have to itself.
+GAP_WIDTH = 4.0
+BAY_HALF_WIDTH = 1.2
+BAY_PLANTS = 20
+BAY_SHARE = 0.015
+MAX_POINTS = 4000
+
+
+def hull_of(points: np.ndarray) -> shapely.Geometry:
+    # As one line, the points need no Python object each.
+    return shapely.convex_hull(shapely.linestrings(np.vstack([points, points[:1]])))
+
+
+def concave_outline(points: np.ndarray, hull: shapely.Geometry) -> shapely.Geometry | None:
+    """The hull less its large empty bays, or None if it has none."""
+    if len(points) < 2 * BAY_PLANTS or hull.area == 0:
+        return None
+    origin = points.min(axis=0)
+    points = np.unique(points - origin, axis=0)
+    spacing = np.sqrt(hull.area / min(len(points), MAX_POINTS))
+    if len(points) > MAX_POINTS:
+        _, one_a_cell = np.unique(points // spacing, axis=0, return_index=True)
+        points = points[one_a_cell]
+    corners = points[Delaunay(points).simplices]
+    longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
+    gaps = shapely.union_all(shapely.polygons(corners[longest > GAP_WIDTH * spacing]))
+    whole = hull_of(points)
+    bays = [
+        gap
+        for gap in shapely.get_parts(gaps)
+        if gap.distance(whole.boundary) < spacing / 100
+        and _open_area(gap, spacing) > max(BAY_PLANTS * spacing**2, BAY_SHARE * hull.area)
+    ]
+    if not bays:
+        return None
+    outline = whole.difference(shapely.union_all(bays)).simplify(spacing)
+    pieces = [piece for piece in shapely.get_parts(outline) if piece.area > spacing**2]
+    return shapely.transform(shapely.multipolygons(pieces), lambda xy: xy + origin)
+
+
+def _open_area(gap: shapely.Geometry, spacing: float) -> float:
+    """Without the slivers that line any edge."""
+    width = BAY_HALF_WIDTH * spacing
+    return gap.buffer(-width).buffer(width, join_style="mitre").intersection(gap).area

@@ -1,0 +1,112 @@
+"""Coordinates: whether they can be trusted, and how close plants stand."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+from scipy.special import bdtr
+
+from neighborwood.study import Study
+from neighborwood.tidy.roster import Roster
+
+# In degrees this is about 100 m; in meters, no one maps plants a millimeter apart.
+DEGREE_SPACING = 1e-3
+LEAST_DISTANCE_SHARE = 0.1
+
+
+def read_coordinates(roster: Roster) -> None:
+    for axis in "xy":
+        roster.data[axis] = roster.rows.required(axis, "to place it on the map").numbers()
+
+
+def _points(*tables: pd.DataFrame) -> tuple[list[np.ndarray], float]:
+    """Stands stacked on a third axis, farther apart than the returned span of any of them."""
+    places = np.concatenate([table[["x", "y"]] for table in tables])
+    span = 2 * float(np.ptp(places, axis=0).sum()) + 1
+    stacked = [np.column_stack([one["x"], one["y"], 2 * span * one["stand"]]) for one in tables]
+    return stacked, span
+
+
+def spots_of(places: pd.DataFrame) -> pd.DataFrame:
+    """The first row at each spot, with the place of the next spot among them and its distance."""
+    spots = places.drop_duplicates(["stand", "x", "y"])
+    (points,), span = _points(spots)
+    tree = KDTree(points, balanced_tree=False)
+    distance, nearest = tree.query(points, k=[2], distance_upper_bound=span)
+    return spots.assign(spacing=distance[:, 0], nearest=nearest[:, 0])
+
+
+def typical_spacing(spots: pd.DataFrame) -> float:
+    """The median distance to the next spot, or 0 if no stand has two."""
+    spacings = spots["spacing"][np.isfinite(spots["spacing"])]
+    return float(spacings.median()) if len(spacings) else 0.0
+
+
+def refuse_degrees(roster: Roster, spacing: float) -> None:
+    x, y = (roster.rows.required(axis, "to place it on the map") for axis in "xy")
+    smaller, larger = sorted(roster.data[["x", "y"]].abs().max())
+    named = {x.name.lower()[:3], y.name.lower()[:3]} in ({"lon", "lat"}, {"lng", "lat"})
+    if (
+        smaller <= 90
+        and larger <= 360
+        and (0 < spacing < DEGREE_SPACING or (named and spacing < 0.1))
+    ):
+        x.refuse(
+            roster.data["x"].notna(),
+            f"looks like degrees, with plants typically {spacing:.2g} apart. Distances need a flat "
+            "map: project the coordinates to meters, for instance to UTM.",
+        )
+
+
+def shares_a_spot(stems: Roster) -> pd.Series:
+    """Which neighbors stand where an earlier one does."""
+    places = stems.data.loc[stems.is_neighbor, ["stand", "x", "y"]]
+    return places.duplicated().reindex(stems.data.index, fill_value=False)
+
+
+def refuse_unnamed_individuals(stems: Roster) -> None:
+    """Stems at one spot that match in species far more often than next-door plants are one plant.
+
+    Next-door plants set the chance, since species grow in patches and coordinates get rounded.
+    """
+    data, extra = stems.data, shares_a_spot(stems)
+    if "species" not in data or not extra.any():
+        return
+    living = data.loc[stems.is_neighbor, ["stand", "x", "y", "species"]].dropna()
+    spots = spots_of(living)
+    spots["next_door"] = np.append(spots["species"].to_numpy(), None)[spots["nearest"]]
+    sharing = living[living.duplicated(["stand", "x", "y"])].merge(
+        spots.dropna(), on=["stand", "x", "y"], suffixes=("", "_first")
+    )
+    if sharing.empty:
+        return
+    differ = (sharing["species"] != sharing["species_first"]).sum()
+    chance = (sharing["next_door"] != sharing["species_first"]).mean()
+    if differ < chance * len(sharing) / 2 and bdtr(differ, len(sharing), chance) < 0.01:
+        stems.rows.required("x", "to place it on the map").refuse(
+            extra,
+            f"puts a stem on the same spot as another. Such stems are of one species in "
+            f"{1 - differ / len(sharing):.0%} of cases, against {1 - chance:.0%} for next-door "
+            "plants, so they seem to be stems of one plant, which must not crowd itself. Name the "
+            "column that they share, as in columns: {individual: treeID}. If each row is a plant "
+            "of its own, add shared_coordinates: separate_plants.",
+        )
+
+
+def pairs_below_least_distance(study: Study) -> np.ndarray:
+    """For each focal row, how many neighbors a kernel that is infinite at zero moves away."""
+    if study.measured is None:
+        (focal, plants), span = _points(study.focal, study.plants)
+        near = KDTree(focal).sparse_distance_matrix(
+            KDTree(plants), min(study.least_distance, span), output_type="ndarray"
+        )
+        rows, neighbors, distances = near["i"], near["j"], near["v"]
+    else:
+        rows, neighbors, distances = (study.measured[name].to_numpy() for name in study.measured)
+
+    def of_pairs(name: str) -> tuple[np.ndarray, np.ndarray]:
+        return study.focal[name].to_numpy()[rows], study.plants[name].to_numpy()[neighbors]
+
+    moved = (distances < study.least_distance) & np.not_equal(*of_pairs("individual"))
+    if study.larger_only:
+        moved &= np.less(*of_pairs("size"))
+    return np.bincount(rows[moved], minlength=len(study.focal))

@@ -1,0 +1,83 @@
+"""Which records become neighbors, and which focal rows."""
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.errors import InputError
+from neighborwood.tidy.design import Design
+from neighborwood.tidy.filters import failures
+from neighborwood.tidy.responses import read_effort
+from neighborwood.tidy.roster import Roster
+from neighborwood.tidy.rows import codes
+from neighborwood.tidy.terms import read_labels
+
+
+def select_neighbors(design: Design, settings: TidySettings, strict: bool) -> None:
+    plants = design.plants
+    for fails, reason in failures(plants.rows, settings.neighbors, "neighbors", strict):
+        plants.bar_as_neighbor(fails, reason)
+    if settings.neighbor_classes == "conspecific" or settings.conspecific_only:
+        for roster in design.rosters:
+            roster.rows.required("species", "to tell conspecifics from others")
+            roster.leave_out(roster.data["species"].isna(), "no species")
+    if settings.neighbor_classes not in (None, "conspecific"):
+        column = plants.rows.named(str(settings.neighbor_classes), "neighbor_classes")
+        plants.data["neighbor_class"] = column.labels()
+        plants.bar_as_neighbor(plants.data["neighbor_class"].isna(), f"no value of {column.name}")
+
+
+def select_focal(focal: Roster, settings: TidySettings, strict: bool) -> None:
+    data = focal.data
+    for fails, reason in failures(focal.rows, settings.focal, "focal", strict):
+        focal.bar_as_focal(fails, reason)
+    read_effort(focal, settings)
+    if settings.larger_only or settings.sigma_scales_with_size:
+        focal.rows.required("size", "for `larger_only` and `sigma_scales_with_size`")
+        focal.bar_as_focal(data["focal_size"].isna(), "no size")
+    if settings.effect_varies_by:
+        data["effect_group"] = read_labels(focal, settings.effect_varies_by, "effect_varies_by")
+    if settings.by:
+        data["level"] = read_labels(focal, settings.by, "by")
+
+
+def refuse_too_few(focal: Roster, needed: int) -> None:
+    if (remaining := focal.is_focal.sum()) < needed:
+        raise InputError(
+            f"{focal.rows.files}: {remaining} focal rows remain, and a fit needs {needed} "
+            f"(`min_focal`). Not focal: {focal.why_not_focal() or 'none'}."
+        )
+
+
+def skip_small_levels(focal: Roster, settings: TidySettings, eligible: pd.Series) -> dict:
+    """Under `by`. Returns the notes that list the levels fitted and skipped."""
+    levels = focal.data["level"]
+    counts = levels[focal.is_focal].value_counts().reindex(sorted(eligible.unique()), fill_value=0)
+    enough = counts >= settings.min_focal
+    if not enough.any():
+        raise InputError(
+            f"No level of {settings.by} has {settings.min_focal} focal rows (`min_focal`). "
+            f"The most is {counts.max()}, in '{counts.idxmax()}'."
+        )
+    reason = f"its level of {settings.by} has fewer than {settings.min_focal} focal rows"
+    focal.bar_as_focal(levels.isin(counts.index[~enough]), reason)
+    return {"levels": counts[enough].to_dict(), "skipped_levels": counts[~enough].to_dict()}
+
+
+def drop_idle_neighbors(design: Design, settings: TidySettings) -> None:
+    """Leaves out the plants that can be no focal row's neighbor, whatever the radius."""
+    focal, plants = design.focal, design.plants
+    if settings.conspecific_only:
+        both = pd.concat([focal.data[["stand", "species"]], plants.data[["stand", "species"]]])
+        stands = codes(*(column.reset_index(drop=True) for _, column in both.items()))
+        focal.data["stand"], plants.data["stand"] = np.split(stands, [len(focal.data)])
+    idle = ~plants.data["stand"].isin(focal.data["stand"][focal.is_focal])
+    kind = "of its species " if settings.conspecific_only else ""
+    plants.bar_as_neighbor(idle, f"nothing focal {kind}in its plot and census")
+    if (links := design.links) is not None:
+        stands = focal.data["stand"].array[links["site"]], plants.data["stand"].array[links["pair"]]
+        links = links[focal.is_focal[links["site"]] & (stands[0] == stands[1])]
+        plants.bar_as_neighbor(~plants.data.index.isin(links["pair"]), "at no focal site")
+        design.links = links[plants.is_neighbor[links["pair"]]]
+    if not plants.is_neighbor.any():
+        raise InputError(f"{plants.rows.files}: no plant is left as a neighbor. See `neighbors`.")

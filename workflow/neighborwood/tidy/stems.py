@@ -1,0 +1,138 @@
+"""What each record says about a stem: which it is, in which census, how large, alive or not."""
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.errors import suggest
+from neighborwood.tidy.roster import Roster, start_roster
+from neighborwood.tidy.rows import Rows, codes
+
+# A blank record has neither a size nor a status.
+BLANK = "blank"
+NOT_ALIVE = {
+    "dead": "dead",
+    "not_recruited": "not yet recruited",
+    "unmeasured": "not measured",
+    BLANK: "no size",
+}
+
+
+def read_stems(rows: Rows, settings: TidySettings) -> Roster:
+    """Adds size, state and species. Records that are not living plants are left out."""
+    stems = start_roster(rows, "id")
+    data = stems.data
+    needs_size = settings.uses_sizes or settings.larger_only
+    if needs_size:
+        rows.required("size", "unless `size_exponent` is none")
+    data["size"] = read_sizes(rows)
+    data["state"] = _states(stems, settings)
+    data["size"] = data["size"].where((data["state"] == "alive") & (data["size"] > 0))
+    for state, reason in NOT_ALIVE.items():
+        stems.leave_out(data["state"] == state, reason)
+    if needs_size:
+        stems.leave_out(data["size"].isna(), "no size")
+    if species := rows.optional("species"):
+        data["species"] = species.labels()
+    return stems
+
+
+def read_sizes(rows: Rows) -> pd.Series:
+    column = rows.optional("size")
+    if column is None:
+        return pd.Series(np.nan, index=range(len(rows)))
+    sizes = column.numbers()
+    column.refuse(
+        sizes < 0, "is a negative size. If it is a code, list it under the file's `missing`."
+    )
+    return sizes
+
+
+def _states(stems: Roster, settings: TidySettings) -> pd.Series:
+    sizes = stems.data["size"]
+    states = pd.Series(index=sizes.index, dtype="str")
+    if status := stems.rows.optional("status"):
+        meanings = {code.casefold(): state for state, listed in settings.status for code in listed}
+        given = status.keys()
+        states = given.str.lower().map(meanings).astype("str")
+        unknown = given.notna() & states.isna()
+        if unknown.any():
+            found = ", ".join(given.value_counts().index[:12])
+            status.refuse(
+                unknown,
+                f"is no known status. {suggest(given[unknown].iloc[0], meanings)} The column holds "
+                f"{found}. Say what each means, as in status: {{alive: A, dead: [D, G], "
+                "not_recruited: P}, or ignore the column with columns: {status: null}.",
+            )
+    zero = states.isna() & (sizes == 0)
+    if settings.zero_size:
+        states[zero] = settings.zero_size
+    elif size := stems.rows.optional("size"):
+        size.refuse(
+            zero,
+            "is no size. Name a status column, or say what it means: add zero_size: dead, "
+            "not_recruited or unmeasured.",
+        )
+    present = sizes.notna() | (not settings.derive)
+    return states.fillna(present.map({True: "alive", False: BLANK}))
+
+
+def identify_stems(stems: Roster, settings: TidySettings) -> None:
+    """Adds integers for census (from 0 in each plot), stand, stem and individual."""
+    rows, data = stems.rows, stems.data
+    own = [part for part in rows.parts if part.census or part is rows.parts[0]]
+    turn = pd.Series(np.argmax([part.at >= 0 for part in own], axis=0))
+    when = pd.DataFrame({"turn": turn, "when": _census_order(rows, settings)})
+    order = when.groupby(["turn", "when"]).ngroup()
+    data["census"] = order.groupby(data["plot"]).rank(method="dense").astype(int) - 1
+    data["stand"] = codes(data["plot"], data["census"])
+
+    side_by_side = len(own) > len(settings.plants) and not rows.optional("census")
+    if settings.derive and not side_by_side and data["census"].any():
+        rows.required("id", "to follow stems from one census to the next").refuse(
+            data["id"].isna(), "is no id, so the stem cannot be followed. Give it one."
+        )
+    place = pd.Series(np.max([part.at for part in own], axis=0)) if side_by_side else data.index
+    nameless = pd.Series(np.where(data["id"].isna(), place, -1))
+    data["stem"] = codes(data["plot"], data["id"], nameless)
+    if identity := rows.optional("id"):
+        identity.refuse(
+            data.duplicated(["stand", "stem"]),
+            "is a duplicate id. Remove the repeat or, under `columns`, name what tells the rows "
+            "apart: plot, census, or an id of several columns such as id: [tag, stem].",
+        )
+
+    individual = rows.optional("individual")
+    if settings.per == "individual":
+        individual = rows.required("individual", "for `per: individual`")
+    data["plant"] = individual.keys() if individual else pd.Series(index=data.index, dtype="str")
+    data["plant"] = data["plant"].fillna(data["plant"].groupby(data["stem"]).transform("first"))
+    alone = data["stem"].where(data["plant"].isna(), -1)
+    data["individual"] = codes(data["plot"], data["plant"], alone)
+
+
+def _census_order(rows: Rows, settings: TidySettings) -> pd.Series:
+    column = rows.optional("census")
+    if column is None:
+        return pd.Series(0, index=range(len(rows)))
+    labels = column.labels()
+    column.refuse(labels.isna(), "names no census. Fill it in on every row.")
+    if not settings.derive:
+        return labels
+    if column.is_numeric():
+        return column.numbers()
+    column.refuse(
+        ~labels.str.contains(r"\d"), "does not put censuses in order. Use numbers, years or dates."
+    )
+    return column.years()
+
+
+def fill_from_other_censuses(stems: Roster, names: list[str]) -> None:
+    """Later censuses often repeat only a stem's id, not its place or species."""
+    data = stems.data
+    for name in names:
+        if name in data and data[name].isna().any():
+            known = data[name].groupby(data["stem"]).transform("first")
+            filled = data[name].isna() & known.notna()
+            stems.note_altered(filled & stems.is_neighbor, name, "taken from another census")
+            data[name] = data[name].fillna(known)

@@ -1,0 +1,136 @@
+"""Covariates and groups."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.errors import InputError
+from neighborwood.read.table import folded
+from neighborwood.tidy.roster import Roster
+from neighborwood.tidy.rows import Rows, codes, joined_key
+
+MAX_CATEGORIES = 100
+
+type Coding = dict[str, list[str]]
+"""The levels of each categorical covariate, the reference level first."""
+
+
+def _parsed(term: str, rows: Rows) -> tuple[str, str]:
+    match = re.fullmatch(r"\s*(log|categorical)\s*\((.+)\)\s*", term)
+    return (match[1], match[2].strip()) if match and not rows.find(term) else ("", term)
+
+
+def covariate_terms(focal: Roster, settings: TidySettings) -> list[str]:
+    terms = list(dict.fromkeys(settings.covariates))
+    sizes = [name for name in focal.rows.roles["size"] if name]
+    named = {folded(_parsed(term, focal.rows)[1]) for term in terms}
+    has_size = named & {"size", *map(folded, sizes)}
+    if settings.derive and settings.size_covariate and focal.rows.optional("size") and not has_size:
+        terms.insert(0, f"log({sizes[0] if len(sizes) == 1 else 'size'})")
+    return terms
+
+
+def read_covariates(focal: Roster, terms: list[str]) -> pd.DataFrame:
+    """A column a term, of numbers or of labels. Records that lack one are not focal."""
+    values = {}
+    for term in terms:
+        function, name = _parsed(term, focal.rows)
+        column = focal.rows.named(name, "covariates")
+        numeric = column.computed is not None or column.is_numeric()
+        if function == "categorical" or not (function or numeric):
+            values[term] = column.labels()
+        elif function == "log":
+            numbers = column.numbers()
+            column.refuse(focal.is_focal & (numbers <= 0), f"has no logarithm. Use {name} itself.")
+            values[term] = np.log(numbers.where(numbers > 0))
+        else:
+            values[term] = column.numbers()
+        focal.bar_as_focal(values[term].isna(), f"no value of the covariate {name}")
+    return pd.DataFrame(values, index=focal.data.index)
+
+
+def coding_of(values: pd.DataFrame) -> Coding:
+    """The commonest level is the reference."""
+    coding = {}
+    for term, labels in values.select_dtypes(exclude="number").items():
+        counts = labels.value_counts().sort_index()
+        if not 1 < len(counts) <= MAX_CATEGORIES:
+            raise InputError(
+                f"The covariate {term} is text with {len(counts):,} levels among the focal rows, "
+                f"such as '{counts.index[0]}'. It needs 2 to {MAX_CATEGORIES}. Write numbers "
+                "without units, and put a category with many levels under `groups`."
+            )
+        coding[str(term)] = [counts.idxmax(), *counts.index.drop(counts.idxmax())]
+    return coding
+
+
+def coded(values: pd.DataFrame, coding: Coding, rows: Rows) -> pd.DataFrame:
+    columns = {}
+    for term, column in values.items():
+        if term in coding:
+            name = _parsed(term, rows)[1]
+            columns |= {f"{name}={level}": column == level for level in coding[term][1:]}
+        else:
+            columns[term] = column
+    return pd.DataFrame(columns, dtype=float).reset_index(drop=True)
+
+
+def redundant(covariates: pd.DataFrame) -> list[str]:
+    """The columns that are constant, or follow from the ones before them."""
+    names, basis = [], np.empty((len(covariates), 0))
+    for name, column in covariates.items():
+        centered = column.to_numpy() - column.mean()
+        rest = centered - basis @ (basis.T @ centered)
+        length = np.linalg.norm(rest)
+        if column.nunique() == 1 or length <= 1e-7 * np.linalg.norm(centered):
+            names.append(str(name))
+        else:
+            basis = np.column_stack([basis, rest / length])
+    return names
+
+
+def read_labels(focal: Roster, term: str, key: str) -> pd.Series:
+    """The levels of a column, or of an interaction. Records that lack one are not focal."""
+    names = [term] if focal.rows.find(term) else [name.strip() for name in term.split(":")]
+    parts = [focal.rows.named(name, key).labels() for name in names]
+    for name, labels in zip(names, parts, strict=True):
+        focal.bar_as_focal(labels.isna(), f"no value of {name}")
+    return joined_key(parts)
+
+
+def default_groups(focal: Roster, settings: TidySettings) -> pd.DataFrame:
+    """The groups that the design calls for, where they have more than one level."""
+    data, groups = focal.data, {}
+    if settings.neighbor_classes == "conspecific" and settings.species_intercepts:
+        groups[focal.rows.required("species", "for conspecific classes").name] = data["species"]
+    if settings.repeat_intercepts:
+        name = data["unit_name"].fillna("#" + data["unit"].astype("str"))
+        several_plots = focal.rows.optional("plot") is not None
+        groups[unit_group(settings)] = data["plot"] + ":" + name if several_plots else name
+    return pd.DataFrame(groups, index=data.index)
+
+
+def unit_group(settings: TidySettings) -> str:
+    return "site" if settings.sites else "plant"
+
+
+def chosen_groups(stated: pd.DataFrame, defaults: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """The stated groups, and the default ones that add something to them."""
+    groups = dict(stated.items())
+    for name, labels in groups.items():
+        if labels.nunique() == 1:
+            raise InputError(
+                f"The group {name} has the single level '{labels.iloc[0]}' among the focal rows. "
+                "Remove it from `groups`."
+            )
+    for name, labels in defaults.items():
+        n_levels = labels.nunique()
+        is_stated = any(
+            other.nunique() == n_levels == codes(labels, other).max() + 1
+            for other in groups.values()
+        )
+        if n_levels > 1 and not is_stated and (name != unit or n_levels < len(labels)):
+            groups[f"repeated_{name}" if name in groups else name] = labels
+    return pd.DataFrame(groups).reset_index(drop=True)
