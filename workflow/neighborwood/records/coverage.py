@@ -53,7 +53,7 @@ def _replicate(number: int, seed: int) -> list[dict[str, Any]]:
         try:
             series, _ = build_series(entry, history_seed)
             fitted = build_design(series, entry.scenario_model(model=name))
-            draws = draw_posterior(fitted, _SAMPLING, rng, clock, keep_chances=False)
+            draws, _ = draw_posterior(fitted, _SAMPLING, rng, clock, keep_chances=False)
             values = draws.values
             outcome = "unconverged" if draws.diagnostics.problems else "converged"
         except InputError:

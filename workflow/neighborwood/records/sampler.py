@@ -8,6 +8,7 @@ from neighborwood.clock import Clock
 from neighborwood.config.records import MODEL_NAMES, POSITIVE_PARAMETERS
 from neighborwood.config.sampling import Sampling
 from neighborwood.records.design import Design
+from neighborwood.records.observation import random_counts
 from neighborwood.sampling.engine import Draws, Values, sample
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Mode, Program
@@ -22,8 +23,6 @@ _PLACES = {
     "at_lag": "growth_lag",
     "at_dispersion": "dispersion",
 }
-# NumPy cannot draw a Poisson count with a larger mean.
-_HUGE = 1e18
 
 
 def stan_data(design: Design, keep_chances: bool = True) -> dict[str, Any]:
@@ -70,7 +69,9 @@ def draw_posterior(
     clock: Clock,
     threads: int = 1,
     keep_chances: bool = True,
-) -> Draws:
+) -> tuple[Draws, dict[str, float]]:
+    """The draws, and the parameters at the mode of the density on the sampler's scale."""
+
     def report(variables: Values) -> Values:
         values = {name: variables["value"][..., at] for at, name in enumerate(design.parameters)}
         expected = variables["expected_undiscovered"]
@@ -78,10 +79,11 @@ def draw_posterior(
             values["undiscovered"] = expected
         elif design.model.model != "naive":
             # Of Poisson arrivals, those never found are Poisson too, whatever was found.
-            values["undiscovered"] = rng.poisson(np.minimum(expected, _HUGE)).astype(float)
+            values["undiscovered"] = random_counts(expected, rng).astype(float)
         return values
 
     program = Program("discovery", stan_data(design, keep_chances), threads)
     with clock.stage("starts"):
-        start = start_near(*search_modes(program, design, rng), rng)
-    return sample(program, start, report, sampling, rng, clock)
+        modes, metric = search_modes(program, design, rng)
+    draws = sample(program, start_near(modes, metric, rng), report, sampling, rng, clock)
+    return draws, dict(zip(design.parameters, modes[0].variables["value"].tolist(), strict=True))

@@ -103,7 +103,9 @@ def _audit(file: str, rows: pd.DataFrame, first: int, last: int) -> pd.DataFrame
             "file": file,
             "row": rows.index,
             "id": rows["id"].to_numpy(),
-            "role": np.select(applies, roles, "fitted"),
+            "role": np.select(applies, roles, "used"),
             "reason": np.select(applies, reasons, ""),
+            "column": "",
+            "count": 1,
         }
     )

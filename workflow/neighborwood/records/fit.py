@@ -1,0 +1,93 @@
+"""One scenario of a records entry, from its series to its posterior."""
+
+import numpy as np
+import xarray as xr
+
+from neighborwood.clock import Clock
+from neighborwood.config.records import RecordsModel
+from neighborwood.config.sampling import Sampling
+from neighborwood.records.design import Design, build_design
+from neighborwood.records.observation import observe, random_counts
+from neighborwood.records.parameters import family_of
+from neighborwood.records.process import follow
+from neighborwood.records.sampler import draw_posterior
+from neighborwood.records.series import Series
+from neighborwood.sampling.engine import Draws
+from neighborwood.sampling.result import build_posterior
+
+# A chain's draws of a yearly variable are thinned to at most about this many numbers.
+_YEARLY_NUMBERS = 200_000
+
+
+def fit_records(
+    series: Series, model: RecordsModel, sampling: Sampling, seed: int, threads: int = 1
+) -> xr.DataTree:
+    """A fit that misses its diagnostics returns normally, with the attribute `converged` at 0."""
+    design = build_design(series, model)
+    rng, clock = np.random.default_rng(seed), Clock()
+    draws, mode = draw_posterior(design, sampling, rng, clock, threads)
+    with clock.stage("yearly"):
+        groups = _yearly_groups(design, draws, rng)
+    priors = {name: parameter.prior for name, parameter in design.parameters.items()}
+    tree = build_posterior(
+        draws,
+        model.model_dump(mode="json") | sampling.model_dump(mode="json"),
+        seed,
+        clock,
+        {"coef": "covariate", "detection_coef": "effort"},
+        family=family_of(model),
+        priors={name: str(prior) for name, prior in priors.items()},
+        mode=mode,
+    )
+    for name, group in groups.items():
+        tree[name] = group
+    if model.model == "published":
+        mean, error = np.transpose([prior.arguments for prior in priors.values()])
+        tree["constant_data"] = xr.Dataset(
+            {"regression_mean": ("coefficient", mean), "regression_se": ("coefficient", error)},
+            coords={"coefficient": list(priors)},
+        )
+    return tree
+
+
+def _yearly_groups(design: Design, draws: Draws, rng: np.random.Generator) -> dict[str, xr.Dataset]:
+    chains, length = draws.values["log_rate"].shape
+    kept = np.arange(0, length, -(-length * len(design.years) // _YEARLY_NUMBERS))
+
+    def flat(array: np.ndarray) -> np.ndarray:
+        return array[:, kept].reshape(chains * len(kept), *array.shape[2:])
+
+    def group(years: np.ndarray, **arrays: np.ndarray) -> xr.Dataset:
+        coords = {"chain": np.arange(chains), "draw": kept, "year": years}
+        shape = (chains, len(kept), len(years))
+        variables = {
+            name: (list(coords), array.reshape(shape).astype(np.float32))
+            for name, array in arrays.items()
+        }
+        return xr.Dataset(variables, coords)
+
+    values = {name: flat(array) for name, array in draws.values.items()}
+    chances = draws.run.variables.get("chance", np.empty((chains, length, 0)))
+    process = follow(design, values, flat(chances), rng)
+    observed = observe(design, values, process, rng)
+    past = len(design.counts)
+
+    hidden = {"introductions": process.introductions}
+    if design.model.model == "published":
+        hidden["undiscovered"] = process.undiscovered
+    elif design.model.model != "naive":
+        hidden["undiscovered"] = random_counts(process.undiscovered, rng)
+        hidden["undiscovered"][:, past - 1] = values["undiscovered"]
+    groups = {
+        "observed_data": xr.Dataset.from_dataframe(design.counts.loc[observed.years, ["aliens"]]),
+        "log_likelihood": group(observed.years, aliens=observed.log_likelihood),
+        "posterior_predictive": group(
+            observed.years, aliens=observed.replicates, expected=observed.expected
+        ),
+        "yearly": group(design.years, **hidden),
+    }
+    if len(design.years) > past:
+        expected = process.found[:, past:]
+        aliens = random_counts(expected, rng, values.get("dispersion"))
+        groups["predictions"] = group(design.years[past:], aliens=aliens, expected=expected)
+    return groups
