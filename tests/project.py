@@ -1,0 +1,73 @@
+"""A user's folder, in which tests run the real Snakefile."""
+
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+TRUTH = {"intercept": 2, "effect": -0.05, "decay": 0.4, "size_exponent": 0.8, "sigma": 0.1}
+# A small stand that fits in a second or two.
+STAND = {
+    "simulate": {"plants": 300, "width": 40, "radius": 6, "truth": TRUTH},
+    "boundary": "none",
+    "response": "growth",
+    "family": "normal",
+    "radius": 6,
+    "sampling": {"draws": 400},
+}
+
+
+def scenario(radius=6, kernel="exponential", layout="auto"):
+    return f"kernel-{kernel}_radius-{radius}_layout-{layout}_parameterization-auto"
+
+
+class Project:
+    def __init__(self, folder, repository=REPOSITORY):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder, self.results = folder, folder / "results"
+        self.repository = repository
+        self.environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+        if data := os.environ.get("NEIGHBORWOOD_DATA"):
+            self.environment["NEIGHBORWOOD_DATA"] = str(Path(data).resolve())
+        self.configure()
+
+    def configure(self, datasets=None, **top_level):
+        """Write the user's config. The published studies stay out of the default target."""
+        config = {"reproduce": False, "datasets": datasets or {}} | top_level
+        text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+        (self.folder / "mine.yaml").write_text(text, "utf-8")
+
+    def command(self, *arguments, cores=1):
+        snakefile = self.repository / "Snakefile"
+        options = ["--configfile", "mine.yaml", "--snakefile", snakefile, "--cores", cores]
+        return [sys.executable, "-m", "snakemake", *map(str, (*arguments, *options))]
+
+    def call(self, command, succeeds=True):
+        """All that the command printed."""
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout[-6000:]
+        return done.stdout
+
+    def run(self, *arguments, cores=1, succeeds=True):
+        return self.call(self.command(*arguments, cores=cores), succeeds)
+
+    def planned(self, *targets):
+        """How many jobs of each rule a run would start."""
+        printed = self.run(*targets, "--dry-run")
+        return Counter(re.findall(r"^(?:local)?(?:rule|checkpoint) (\S+):$", printed, re.MULTILINE))
+
+    def table(self, path):
+        return pd.read_csv(self.results / path)

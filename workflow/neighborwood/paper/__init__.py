@@ -1,0 +1,1 @@
+"""The published studies: their files, stand-ins, figures and claims."""

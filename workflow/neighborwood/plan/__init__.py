@@ -1,0 +1,1 @@
+"""What the Snakefile needs to plan a run. Nothing here imports NumPy or pandas."""

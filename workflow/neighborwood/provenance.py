@@ -1,0 +1,26 @@
+"""Saves a fit with a small record of how it came about, which needs no NetCDF reader."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from neighborwood.posterior import save_posterior
+
+
+def save_fit(
+    tree: xr.DataTree, path: Path, entry: dict[str, Any], checksums: dict[str, str]
+) -> None:
+    """Write posterior.nc, and provenance.json beside it."""
+    tree.attrs |= {"entry": json.dumps(entry), "input_checksums": json.dumps(checksums)}
+    save_posterior(tree, path)
+    record = {key: _plain(value) for key, value in tree.attrs.items()}
+    path.with_name("provenance.json").write_text(json.dumps(record, indent=1))
+
+
+def _plain(value: Any) -> Any:
+    """NetCDF attributes hold NumPy values, and JSON text where they are nested."""
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        return json.loads(value)
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -1,0 +1,1 @@
+"""Simulated maps and site designs, with responses drawn from the model."""

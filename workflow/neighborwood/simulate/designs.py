@@ -1,0 +1,79 @@
+"""The tables of a simulated study, before they have a response."""
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.config.priors import parse_prior
+from neighborwood.config.simulate import Simulation, SiteDesign
+
+
+def draw(distribution: str, count: int, rng: np.random.Generator) -> np.ndarray:
+    match parse_prior(distribution):
+        case ("normal", (mean, sd)):
+            return rng.normal(mean, sd, count)
+        case ("half_normal", (sd,)):
+            return np.abs(rng.normal(0, sd, count))
+        case ("student_t", (df, mean, sd)):
+            return mean + sd * rng.standard_t(df, count)
+        case ("lognormal", (mean, sd)):
+            return rng.lognormal(mean, sd, count)
+        case ("exponential", (rate,)):
+            return rng.exponential(1 / rate, count)
+        case ("gamma", (shape, rate)):
+            return rng.gamma(shape, 1 / rate, count)
+    raise ValueError(f"Nothing can be drawn from {distribution}.")
+
+
+def _draw_counts(distribution: str, count: int, rng: np.random.Generator) -> np.ndarray:
+    return np.floor(draw(distribution, count, rng)).clip(0).astype(int)
+
+
+def _traits(design: Simulation, count: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    ranks = np.arange(1, design.species + 1)
+    names = np.array([f"sp{rank:0{len(str(design.species))}}" for rank in ranks])
+    return {
+        "size": draw(design.size, count, rng),
+        "species": rng.choice(names, count, p=1 / ranks / np.sum(1 / ranks)),
+    }
+
+
+def _more_columns(
+    design: Simulation, count: int, rng: np.random.Generator
+) -> dict[str, np.ndarray]:
+    columns = {
+        name: draw(given, count, rng) if isinstance(given, str) else np.resize(given, count)
+        for name, given in design.columns.items()
+    }
+    return columns | {name: _draw_counts(one, count, rng) for name, one in design.counts.items()}
+
+
+def _mapped(design: Simulation, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    assert design.plants and design.width
+    count = design.plants
+    places = {
+        "x": rng.uniform(0, design.width, count),
+        "y": rng.uniform(0, design.height or design.width, count),
+    }
+    columns = places | _traits(design, count, rng) | _more_columns(design, count, rng)
+    return {"plants": pd.DataFrame(columns)}
+
+
+def _measured(
+    design: Simulation, layout: SiteDesign, rng: np.random.Generator
+) -> dict[str, pd.DataFrame]:
+    plots = np.arange(1, layout.plots + 1)
+    around = plots.repeat(_draw_counts(layout.neighbors, layout.plots, rng))
+    # Plants that are spread evenly over a disk are mostly far from its center.
+    distance = design.radius * np.sqrt(rng.uniform(size=len(around)))
+    plants = {"plot": around, "distance": distance, "size": draw(design.size, len(around), rng)}
+    count = layout.plots * layout.repeats
+    keys = pd.DataFrame({"site": np.arange(1, count + 1), "plot": plots.repeat(layout.repeats)})
+    return {
+        "sites": keys.assign(**_more_columns(design, count, rng)),
+        "pairs": keys.merge(pd.DataFrame(plants)).drop(columns="plot"),
+    }
+
+
+def draw_design(design: Simulation, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """Tables by the entry's key for them. The first is the one that gets the response."""
+    return _measured(design, design.sites, rng) if design.sites else _mapped(design, rng)

@@ -1,0 +1,11 @@
+# Rules ask for memory and time by the size of their input, and for twice as much at each retry.
+# Add your cluster's account and partition: --slurm-account NAME, or a second --profile.
+executor: slurm
+jobs: 100
+local-cores: 2
+retries: 2
+keep-going: true
+latency-wait: 60
+default-resources:
+  mem_mb: 2000 * 2 ** (attempt - 1)
+  runtime: 60 * 2 ** (attempt - 1)

@@ -1,0 +1,166 @@
+"""The plan of a run, and the functions by which rules find their inputs."""
+
+import sys
+from pathlib import Path
+
+# In a checkout the package lies beside this folder. Otherwise it is installed.
+sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
+
+from neighborwood.config.scenarios import NO_NEIGHBORS, STAND_IN, spelled
+from neighborwood.errors import InputError
+from neighborwood.paper.studies import FIGURE_DATASETS, TABLES, how_to_supply
+from neighborwood.paths import ROOT
+from neighborwood.plan.datasets import Plan
+from neighborwood.plan.digests import checksum, code
+from neighborwood.plan.levels import LEVELS
+from neighborwood.plan.resources import chain_threads, memory, minutes
+from neighborwood.plan.startup import plain_errors, start
+
+with plain_errors():
+    start(workflow)
+    plan = Plan(config)
+
+ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
+STEM_MAPS = plan.pattern(lambda one: not one.is_records)
+RECORDS = plan.pattern(lambda one: one.is_records)
+SPLIT = plan.pattern(lambda one: one.splits, whole=True)
+FIT_FILES = {
+    "posterior": "results/{dataset}/{scenario}/posterior.nc",
+    "provenance": "results/{dataset}/{scenario}/provenance.json",
+}
+# Each takes a dataset, and gives files that belong to its target.
+DATASET_OUTPUTS = []
+
+
+wildcard_constraints:
+    dataset=plan.pattern(),
+    scenario=rf"(?:(?:kernel|model)-[^/]+|{NO_NEIGHBORS})",
+    radius=r"\d[\d.e+-]*",
+    origin=r"(?:\.stand-in)?",
+
+
+def as_json(settings):
+    """Snakemake notices a change in params only if they are of plain types."""
+    return settings.model_dump_json(exclude_defaults=True)
+
+
+def local_files(dataset):
+    return [Path(one.path).expanduser() for one in dataset.sources if one.path]
+
+
+@plain_errors()
+def files_of(dataset):
+    for file in local_files(dataset):
+        made = any(rule.is_producer(str(file)) for rule in workflow.rules)
+        if not made and not file.is_file():
+            raise InputError(
+                f"{dataset.name}: there is no file {file}. Paths start from {Path.cwd()}."
+            )
+    return [str(file) for file in local_files(dataset)]
+
+
+def data_files(wildcards):
+    return files_of(plan[wildcards.dataset])
+
+
+def data_checksums(wildcards):
+    """Times alone would miss a file that is replaced by an older one."""
+    return {
+        source.name: source.sha256 or checksum(Path(source.path).expanduser())
+        for source in plan[wildcards.dataset].sources
+    }
+
+
+def compiled(program):
+    # A fit's own digest covers the Stan sources, so this only puts compiling first.
+    return ancient(f"results/compiled/{program}.txt")
+
+
+@plain_errors()
+def segments_of_scenario(wildcards):
+    model = plan[wildcards.dataset].model(wildcards.scenario)
+    folder = f"results/{wildcards.dataset}/segments/{spelled(model.radius)}"
+    return [folder] if model.neighbors else []
+
+
+@plain_errors()
+def listed_radius(wildcards):
+    """The search for pairs reaches only the radii of the entry."""
+    for radius in plan[wildcards.dataset].entry.radius:
+        if spelled(radius) == wildcards.radius:
+            return radius
+    raise InputError(f"Add {wildcards.radius} to the radii of {wildcards.dataset}.")
+
+
+def fits_of(dataset):
+    return [
+        FIT_FILES["posterior"].format(dataset=dataset.name, scenario=scenario)
+        for scenario in dataset.scenarios
+    ]
+
+
+def posteriors(wildcards):
+    return fits_of(plan[wildcards.dataset])
+
+
+def leaves(name):
+    """The levels of an entry with `by`, or else the dataset itself."""
+    if not plan[name].splits:
+        return [plan[name]]
+    listing = checkpoints.list_levels.get(dataset=name).output[0]
+    return plan.levels(name, Path(listing))
+
+
+def dataset_outputs(name):
+    name += plan.origin(name)
+    outputs = [f"results/{name}/summary.csv", f"results/{name}/audit.csv"]
+    if plan[name].stand_in:
+        return outputs
+    if plan[name].splits:
+        outputs.append(f"results/{name}/levels.png")
+    for dataset in leaves(name):
+        outputs += [file for listed in DATASET_OUTPUTS for file in listed(dataset)]
+    return outputs
+
+
+def figure_files(stem, caption):
+    png = report(f"{stem}.png", category="Figures", labels={"figure": caption})
+    return {"png": png, "pdf": f"{stem}.pdf", "numbers": f"{stem}.csv"}
+
+
+def figure_outputs(name):
+    origin = plan.origin(*FIGURE_DATASETS[name])
+    return f"results/figures/{name}{origin}.png"
+
+
+def published_datasets():
+    names = {name: None for one in plan.figures for name in FIGURE_DATASETS[one]}
+    return [plan[name + plan.origin(name)] for name in names]
+
+
+def paper_outputs():
+    tables = ["results/tables/reproduction.csv"] if plan.figures else []
+    if "fig5" in plan.figures:
+        tables.append("results/tables/growth_summary.csv")
+    return [*map(figure_outputs, plan.figures), *tables]
+
+
+@plain_errors()
+def strict_paper_outputs(wildcards):
+    if missing := plan.missing_files(*plan.datasets):
+        raise InputError(how_to_supply(missing))
+    return paper_outputs()
+
+
+def default_outputs(wildcards):
+    outputs = [file for name in plan.by_default for file in dataset_outputs(name)]
+    return outputs + (paper_outputs() if plan.config.reproduce else [])
+
+
+def checked_datasets():
+    return [plan[name + plan.origin(name)] for name in plan.by_default]
+
+
+@plain_errors()
+def refuse_taken_names():
+    plan.refuse_names([rule.name for rule in workflow.rules] + list(FIGURE_DATASETS))

@@ -1,0 +1,47 @@
+"""Compile a Stan program, and fit one scenario of a stem map."""
+
+
+rule compile:
+    """Fill the cache of compiled programs, which all projects share."""
+    output:
+        "results/compiled/{program}.txt",
+    log:
+        "results/logs/compiled/{program}.log",
+    wildcard_constraints:
+        program="neighborhood|discovery",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(3000),
+        runtime=minutes(),
+    params:
+        code=lambda w: code("compile.py", stan=w.program)(w),
+    script:
+        "../scripts/compile.py"
+
+
+rule fit:
+    input:
+        study="results/{dataset}/study",
+        segments=segments_of_scenario,
+        program=compiled("neighborhood"),
+    output:
+        **FIT_FILES,
+    log:
+        "results/logs/{dataset}/{scenario}/fit.log",
+    benchmark:
+        "results/logs/{dataset}/{scenario}/fit.tsv"
+    wildcard_constraints:
+        dataset=STEM_MAPS,
+    conda:
+        ENVIRONMENT
+    threads: chain_threads
+    resources:
+        mem_mb=memory(1000, 3),
+        runtime=minutes(120, 0.2),
+    params:
+        settings=lambda w: plan[w.dataset].fit_settings(w.scenario),
+        code=code("fit.py", stan="neighborhood"),
+    script:
+        "../scripts/fit.py"

@@ -1,0 +1,6 @@
+from neighborwood.job import reporting
+from neighborwood.plan.datasets import Plan
+from neighborwood.plan.status import Status
+
+with reporting(snakemake):
+    Status(Plan(snakemake.config)).write()
