@@ -36,6 +36,8 @@ class KernelParameters(NamedTuple):
     @classmethod
     def of(cls, study: Study, model: NeighborhoodModel, values: Values) -> Self:
         ones = np.ones(len(next(iter(values.values()))))
+        if not model.neighbors:
+            return cls(ones, ones, ones)
         exponent = fixed_size_exponent(study, model)
         return cls(
             values["decay"] if KERNELS[model.kernel].decay_prior else ones,
