@@ -1,0 +1,1 @@
+"""The report of a dataset: one page that needs no network."""
