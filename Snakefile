@@ -12,6 +12,7 @@ include: "workflow/rules/neighbors.smk"
 include: "workflow/rules/fit.smk"
 include: "workflow/rules/records.smk"
 include: "workflow/rules/summary.smk"
+include: "workflow/rules/calibration.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/status.smk"
 

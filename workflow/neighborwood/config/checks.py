@@ -7,7 +7,15 @@ from pydantic import Field, PositiveFloat, StringConstraints
 from neighborwood.config.base import Strict, Sweep
 from neighborwood.config.files import Source
 
-REPLICATES_A_JOB = 25
+CALIBRATED_FAMILIES = ("normal", "bernoulli", "negative_binomial")
+CALIBRATION_REPLICATES = 200
+_REPLICATES_A_JOB = 50
+
+
+def batches(replicates: int) -> list[str]:
+    """The first and last replicate of each job, such as `1-50`."""
+    firsts = range(1, replicates + 1, _REPLICATES_A_JOB)
+    return [f"{first}-{min(first + _REPLICATES_A_JOB - 1, replicates)}" for first in firsts]
 
 
 class CrossValidation(Strict):

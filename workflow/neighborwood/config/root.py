@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Discriminator, Field, NonNegativeInt, Tag, ValidationError, model_validator
 
 from neighborwood.config.base import Strict
+from neighborwood.config.checks import CheckChoices
 from neighborwood.config.field_data import FieldData
 from neighborwood.config.model import ModelChoices
 from neighborwood.config.records import RecordsEntry
@@ -27,7 +28,7 @@ class _AnyEntry(Strict):
     """Your own names for parameters, such as `decay: a2`, for tables and figures."""
 
 
-class StemMapEntry(_AnyEntry, ModelChoices, FieldData):
+class StemMapEntry(_AnyEntry, CheckChoices, ModelChoices, FieldData):
     """Plants or sites, and the model of how their neighbors affect them."""
 
     simulate: Simulation | None = None
