@@ -206,6 +206,8 @@ class FieldData(Strict):
             "with `sites`, the response is one of their columns.": on_sites and derived,
             "with `sites`, `plants` is one file; give it a census column.": on_sites
             and len(self.plants) > 1,
+            "several size columns need a derived response, or one file each.": not derived
+            and len(self.columns.size or ()) > max(len(self.plants), 1),
             "`per: individual` does not apply to sites.": on_sites and self.per == "individual",
             "measured `pairs` have no coordinates and no boundary.": self.pairs
             and (self.coordinates or not isinstance(self.boundary, str)),

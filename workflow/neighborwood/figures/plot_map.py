@@ -67,7 +67,7 @@ def plot_map(study: Study) -> tuple[Figure, pd.DataFrame]:
 
 
 def _draw(axes: Axes, points: pd.DataFrame, inches: float, usual_size: float) -> None:
-    usual_area = np.clip(150 * inches**2 / len(points), 0.15, 12)
+    usual_area = np.clip(350 * inches**2 / len(points), 0.15, 12)
     for role, color in COLORS.items():
         part = points[points["role"] == role]
         scale = (part["size"] / usual_size).fillna(1).clip(0.3, 12)
@@ -82,7 +82,7 @@ def _draw(axes: Axes, points: pd.DataFrame, inches: float, usual_size: float) ->
         )
     corners = points[points["role"] == "boundary"]
     axes.plot(corners["x"], corners["y"], color=GRAY, linewidth=0.8)
-    axes.set_aspect("equal")
+    axes.set_aspect("equal", adjustable="datalim")
     axes.ticklabel_format(useOffset=False, style="plain")
     axes.locator_params(nbins=3 if inches < 3 else 6)
     axes.tick_params(axis="y", labelrotation=90)

@@ -30,7 +30,9 @@ def read_text(path: Path, source: Source) -> tuple[pd.DataFrame, str]:
     if len(raw) > MAX_TEXT_BYTES:
         raise InputError(f"{source.name} holds over 1 GB of text. Remove the unused columns.")
     encodings = [source.encoding] if source.encoding else ["utf_8", "utf_16", "cp1252"]
-    decoded = from_bytes(raw, cp_isolation=encodings, threshold=1).best()
+    # Any bytes pass for Windows-1252, and its `best` match can be that even for valid UTF-8.
+    matches = from_bytes(raw, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    decoded = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     text = str(decoded or "").removeprefix("\ufeff")
     if decoded is None or "\0" in text:
         raise InputError(

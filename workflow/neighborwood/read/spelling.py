@@ -8,7 +8,7 @@ import pandas as pd
 if TYPE_CHECKING:
     from neighborwood.read.table import Table
 
-NUMBER_LIKE = r"[+\-−]?[\d.,' ]*\d[.,]?([eE][+-]?\d+)?"
+NUMBER_LIKE = r"[+\-−]?(\d+([.,' ]\d{3})*([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 DAYS_A_YEAR = 365.25
 EXCEL_DAY_OF_1970 = 25_569
@@ -56,7 +56,9 @@ def _decimal_mark(table: "Table", column: str, text: pd.Series) -> str:
 
 
 def parse_numbers(table: "Table", column: str) -> pd.Series:
-    text = table.text(column).str.replace("−", "-")
+    text = table.text(column)
+    if not text.str.isascii().all():
+        text = text.str.normalize("NFKC").str.replace("−", "-")
     mark = _decimal_mark(table, column, text)
     if mark == "," or not (text.str.fullmatch(NUMBER) | text.isna()).all():
         thousands = {".": ",' ", ",": ".' "}[mark]

@@ -45,7 +45,7 @@ class Table:
         """Cells without surrounding spaces."""
         cells = self.cells.iloc[:, self._place(column)].str.strip()
         if not cells.str.isascii().all():
-            cells = cells.str.normalize("NFKC")
+            cells = cells.str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
         return cells.mask(cells.isin([*MISSING, *self.source.missing])).rename(column)
 
     def keys(self, column: str) -> pd.Series:

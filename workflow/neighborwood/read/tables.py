@@ -9,7 +9,8 @@ from neighborwood.config.files import Source
 from neighborwood.errors import InputError, suggest
 from neighborwood.read import formats
 from neighborwood.read.sources import locate
-from neighborwood.read.table import Table, folded
+from neighborwood.read.spelling import NUMBER_LIKE
+from neighborwood.read.table import MISSING, Table, folded
 
 
 def read_table(source: Source, expect: Iterable[str] = ()) -> Table:
@@ -55,8 +56,10 @@ def _under_header(grid: pd.DataFrame, expected: set[str]) -> pd.DataFrame:
     if grid.empty:
         return grid
     head = grid.head(formats.HEAD_ROWS)
-    filled = (head != "").sum(axis=1)
-    full = filled >= max(filled.median() - 1, min(filled.median(), 2))
+    used = (head != "").loc[:, (head != "").any()]
+    # R and pandas leave the first column, of row names, without a name.
+    filled = used.iloc[:, 1:].sum(axis=1)
+    full = filled >= filled.median()
     names = head.apply(lambda row: len(expected.intersection(map(folded, row))), axis=1)
     header = (2 * names + full).idxmax()
     return grid.loc[header + 1 :].set_axis(list(grid.loc[header]), axis=1)
@@ -90,6 +93,13 @@ def _refuse_stray_cells(table: Table) -> None:
                 f"{table.name}, row {stray.idxmax()}: more cells than the header has names. "
                 f"Name every column, and put quotes around values that hold {table.separator!r}."
             )
+    numeric = cells.head(6).apply(lambda column: column.str.fullmatch(NUMBER_LIKE)).to_numpy()
+    worded = ~cells.iloc[0].isin([*MISSING, *table.source.missing]).to_numpy()
+    if len(cells) > 2 and not numeric[0].any() and sum(worded & numeric[1:].all(axis=0)) > 1:
+        raise InputError(
+            f"{table.name}, row {cells.index[0]}: text stands above the numbers, like units or a "
+            "second header. Delete that row."
+        )
     first_cell = next((cell for cell in cells.iloc[-1] if cell), "")
     if folded(first_cell) in ("total", "totals", "grandtotal", "sum", "mean", "average"):
         raise InputError(

@@ -68,7 +68,7 @@ def _altered_lines(roster: Roster) -> list[pd.DataFrame]:
     lines = []
     for records, column, reason, count in roster.alterations:
         untold = np.ones(len(records), dtype=bool)
-        for table, at, _ in roster.rows.parts:
+        for table, at, *_ in roster.rows.parts:
             here = untold & (at[records] >= 0)
             untold &= ~here
             line = {

@@ -7,9 +7,10 @@ from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.errors import InputError
 from neighborwood.tidy.individuals import combined_size
 from neighborwood.tidy.roster import Roster
+from neighborwood.tidy.rows import codes
 from neighborwood.tidy.stems import BLANK
 
-LAST_CENSUS = "the last census, which begins no interval"
+LAST_CENSUS = "in the last census, which begins no interval"
 
 
 def link_censuses(stems: Roster, settings: TidySettings) -> None:
@@ -20,16 +21,17 @@ def link_censuses(stems: Roster, settings: TidySettings) -> None:
             f"{stems.rows.files}: {settings.derive} needs two censuses. List two files under "
             "`plants`, or under `columns` give two sizes (size: [dbh1, dbh2]) or a census column."
         )
-    last = data["census"] == data["census"].groupby(data["plot"]).transform("max")
+    last = data["census"] == data["census"].groupby(data["series"]).transform("max")
     stems.leave_out(last, LAST_CENSUS)
-    slot = data["stem"] * (data["census"].max() + 2) + data["census"]
+    slot = _slots(data, "stem")
     data["outcome"] = pd.Index(slot).get_indexer(slot + 1)
 
     alive = data["state"] == "alive"
     fate = _at_outcome(stems, data["state"]).fillna(BLANK)
-    last_seen = data["census"].where(alive).groupby(data["stem"]).transform("max")
+    last_seen = data["census"].where(alive).groupby([data["series"], data["stem"]]).transform("max")
     reappears = alive & (fate != "alive") & (last_seen > data["census"])
     vanished = alive & ~last & (fate == BLANK) & ~reappears
+    _refuse_respelled(stems, vanished & (data["outcome"] < 0))
     if not settings.vanished:
         _refuse_vanished(stems, vanished)
     if settings.derive == "survival":
@@ -37,13 +39,32 @@ def link_censuses(stems: Roster, settings: TidySettings) -> None:
     data["fate"] = fate.mask(vanished, settings.vanished).mask(reappears, "alive")
 
 
+def _slots(data: pd.DataFrame, who: str) -> pd.Series:
+    """Numbers that go up by one from each census of a stem or plant to its next."""
+    return data["census"] + codes(data["series"], data[who]) * (data["census"].max() + 2)
+
+
+def _refuse_respelled(stems: Roster, gone: pd.Series) -> None:
+    """Spreadsheets drop leading zeros, which would turn survivors into deaths and recruits."""
+    data, identity = stems.data, stems.rows.optional("id")
+    if identity is None or not gone.any():
+        return
+    plain = data["id"].str.lower().str.replace(r"\b0+|\s", "", regex=True)
+    slot = _slots(data.assign(plain=plain), "plain")
+    new = ~data.index.isin(data["outcome"])
+    identity.refuse(
+        gone & (slot + 1).isin(slot[new]),
+        "is in the next census only with other letter case, spaces or leading zeros. "
+        "Spell it alike.",
+    )
+
+
 def _refuse_vanished(stems: Roster, vanished: pd.Series) -> None:
     remedy = "Name a status column, or say what that means: add vanished: dead or unmeasured."
     outcome = stems.data["outcome"]
     blank = np.isin(stems.data.index, outcome[vanished])
-    stems.rows.required("size", "to follow stems").refuse(
-        blank, f"follows a census in which the stem was alive. {remedy}"
-    )
+    if cells := stems.rows.optional("size") or stems.rows.optional("status"):
+        cells.refuse(blank, f"follows a census in which the stem was alive. {remedy}")
     if identity := stems.rows.optional("id"):
         identity.refuse(vanished, f"is not in the next census. {remedy}")
 
@@ -76,7 +97,7 @@ def _survived(stems: Roster, settings: TidySettings) -> pd.Series:
     if settings.per == "stem":
         return survived
     alive = data["state"] == "alive"
-    slot = data["individual"] * (data["census"].max() + 2) + data["census"]
+    slot = _slots(data, "individual")
     # A stem that is new at the next census keeps its plant alive too.
     any_alive = (slot + 1).isin(slot[alive]) | slot.isin(slot[alive & (survived == 1)])
     any_unknown = slot.isin(slot[alive & survived.isna()])

@@ -11,6 +11,7 @@ from neighborwood.tidy import places
 from neighborwood.tidy.censuses import derive_response, link_censuses
 from neighborwood.tidy.individuals import choose_main_stems, combined_size
 from neighborwood.tidy.inputs import Inputs
+from neighborwood.tidy.lookalikes import refuse_overlaid_maps
 from neighborwood.tidy.responses import read_response, response_column
 from neighborwood.tidy.roster import BY_DESIGN, Roster
 from neighborwood.tidy.rows import Column
@@ -61,6 +62,7 @@ def _mapped_plants(inputs: Inputs) -> Roster:
     stems = read_stems(inputs.plants(), inputs.settings)
     identify_stems(stems, inputs.settings)
     places.read_coordinates(stems)
+    refuse_overlaid_maps(stems, inputs.settings.columns)
     return stems
 
 

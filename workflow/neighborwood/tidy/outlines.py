@@ -1,6 +1,7 @@
 """The hull of a plot's plants, and whether the plot really fills it."""
 
 import numpy as np
+import pandas as pd
 import shapely
 from scipy.spatial import Delaunay
 
@@ -22,11 +23,11 @@ def concave_outline(points: np.ndarray, hull: shapely.Geometry) -> shapely.Geome
     if len(points) < 2 * BAY_PLANTS or hull.area == 0:
         return None
     origin = points.min(axis=0)
-    points = np.unique(points - origin, axis=0)
+    points = pd.DataFrame(points - origin).drop_duplicates().to_numpy()
     spacing = np.sqrt(hull.area / min(len(points), MAX_POINTS))
     if len(points) > MAX_POINTS:
-        _, one_a_cell = np.unique(points // spacing, axis=0, return_index=True)
-        points = points[one_a_cell]
+        points = points[np.argsort(points.sum(axis=1))]
+        points = points[~pd.DataFrame(points // spacing).duplicated()]
     corners = points[Delaunay(points).simplices]
     longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
     gaps = shapely.union_all(shapely.polygons(corners[longest > GAP_WIDTH * spacing]))

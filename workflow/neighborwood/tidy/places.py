@@ -31,8 +31,10 @@ def spots_of(places: pd.DataFrame) -> pd.DataFrame:
     spots = places.drop_duplicates(["stand", "x", "y"])
     (points,), span = _points(spots)
     tree = KDTree(points, balanced_tree=False)
-    distance, nearest = tree.query(points, k=[2], distance_upper_bound=span)
-    return spots.assign(spacing=distance[:, 0], nearest=nearest[:, 0])
+    # Asked in the tree's own order, the search stays in the processor's cache.
+    distance, nearest = tree.query(points[tree.indices], k=[2], distance_upper_bound=span)
+    back = np.argsort(tree.indices)
+    return spots.assign(spacing=distance[back, 0], nearest=nearest[back, 0])
 
 
 def typical_spacing(spots: pd.DataFrame) -> float:

@@ -56,7 +56,7 @@ def study_for_prediction(
 
     kept = focal.is_focal
     study = assemble(design, settings)
-    table, at, _ = focal.rows.parts[0]
+    table, at, *_ = focal.rows.parts[0]
     identified = study.focal.assign(
         row=table.cells.index[at[kept]], id=focal.data["id"].fillna("").to_numpy()[kept]
     )

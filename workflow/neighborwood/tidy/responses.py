@@ -24,7 +24,8 @@ YES_OR_NO = {
 def response_column(focal: Roster, settings: TidySettings) -> Column:
     """The cells to point at when a response is at fault."""
     if settings.derive:
-        return focal.rows.optional("size") or focal.rows.required("status", "for survival")
+        cells = focal.rows.optional("size") or focal.rows.optional("status")
+        return cells or focal.rows.required("id", "for survival")
     return focal.rows.named(settings.response_name, "response")
 
 

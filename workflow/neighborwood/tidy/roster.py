@@ -55,7 +55,7 @@ class Roster:
     def why_not_focal(self) -> str:
         """The reasons so far, the commonest first."""
         counts = pd.Series(self.not_focal[~self.is_focal]).value_counts()
-        return "; ".join(f"{count:,} {self.reasons[code]}" for code, count in counts.items())
+        return "; ".join(f"{self.reasons[code]} ({count:,})" for code, count in counts.items())
 
     def _bar(self, verdicts: np.ndarray, barred: Mask | bool, reason: str) -> None:
         if reason not in self.reasons:

@@ -36,6 +36,15 @@ class Part(NamedTuple):
     """Each record's place in the table, or -1."""
     census: int = 0
     """Which column it takes from a list with one for each census."""
+    joined: bool = False
+    """A joined table supplies only the columns that the records' own tables lack."""
+
+
+type Found = list[tuple[Part, list[str]]]
+
+
+def _own_first(found: Found) -> Found:
+    return [one for one in found if not one[0].joined] or found
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,7 @@ class Column:
     """A value for each record, from the first of its tables that has one."""
 
     name: str
-    found: list[tuple[Part, list[str]]]
+    found: Found
     computed: pd.Series | None = None
 
     def numbers(self) -> pd.Series:
@@ -72,7 +81,10 @@ class Column:
         for part, names in self.found:
             if (place := part.at[records[0]]) >= 0:
                 part.table.refuse_row(place, names[0], problem, len(records) - 1)
-        raise InputError(f"Column '{self.name}' is not in every file: its absence {problem}")
+        raise InputError(
+            f"Only {self.found[0][0].table.name} has the column '{self.name}', and it is needed "
+            f"for {len(records):,} rows of the other files too."
+        )
 
     def _gather(self, read: Callable[[Table, str], pd.Series]) -> pd.Series:
         gathered = []
@@ -117,14 +129,14 @@ class Rows:
             names = [name for name in chosen if name]
             if names and all(map(part.table.has, names)):
                 found.append((part, names))
-        return Column(":".join(found[0][1]), found) if found else None
+        return Column(":".join(found[0][1]), _own_first(found)) if found else None
 
     def required(self, role: str, purpose: str) -> Column:
         column = self.optional(role)
         if column is None:
             raise InputError(
                 f"{self.files}: no {role} column, which is needed {purpose}. Name it, as in "
-                f"columns: {{{role}: ...}}. {suggest(role, self._known())}"
+                f"columns: {{{role}: ...}}. {suggest(role, self.headers)}"
             )
         return column
 
@@ -134,7 +146,7 @@ class Rows:
             return self.computed[folded(name)]
         found = [(part, [name]) for part in self.parts if part.table.has(name)]
         if found:
-            return Column(name, found)
+            return Column(name, _own_first(found))
         return self.optional(name) if name in self.roles else None
 
     def named(self, name: str, key: str) -> Column:
@@ -142,7 +154,7 @@ class Rows:
         if column is None:
             raise InputError(
                 f"{self.files}: no column '{name}', which `{key}` names. "
-                f"{suggest(name, self._known())}"
+                f"{suggest(name, self.headers)}"
             )
         return column
 
@@ -163,7 +175,8 @@ class Rows:
         at = pd.Index(theirs).get_indexer(self.key(roles))
         if (at < 0).all():
             column.refuse(theirs.notna(), f"is nowhere in {self.files}. Spell ids alike in both.")
-        return replace(self, parts=[*self.parts, Part(table, at)])
+        return replace(self, parts=[*self.parts, Part(table, at, joined=True)])
 
-    def _known(self) -> list[str]:
+    @property
+    def headers(self) -> list[str]:
         return [name for part in self.parts for name in part.table.columns if name]

@@ -73,26 +73,32 @@ def _states(stems: Roster, settings: TidySettings) -> pd.Series:
             "is no size. Name a status column, or say what it means: add zero_size: dead, "
             "not_recruited or unmeasured.",
         )
-    present = sizes.notna() | (not settings.derive)
+    listed_means_alive = not (settings.derive and (status or stems.rows.optional("size")))
+    present = sizes.notna() | listed_means_alive
     return states.fillna(present.map({True: "alive", False: BLANK}))
 
 
 def identify_stems(stems: Roster, settings: TidySettings) -> None:
-    """Adds integers for census (from 0 in each plot), stand, stem and individual."""
-    rows, data = stems.rows, stems.data
-    own = [part for part in rows.parts if part.census or part is rows.parts[0]]
-    turn = pd.Series(np.argmax([part.at >= 0 for part in own], axis=0))
-    when = pd.DataFrame({"turn": turn, "when": _census_order(rows, settings)})
-    order = when.groupby(["turn", "when"]).ngroup()
-    data["census"] = order.groupby(data["plot"]).rank(method="dense").astype(int) - 1
-    data["stand"] = codes(data["plot"], data["census"])
+    """Adds integers for series, census, stand, stem and individual.
 
-    side_by_side = len(own) > len(settings.plants) and not rows.optional("census")
+    A series is a run of censuses, numbered from 0, through which stems are followed: a plot's, or
+    with sizes side by side, those of the rows that share a plot and a census column's value.
+    """
+    rows, data = stems.rows, stems.data
+    own = [part for part in rows.parts if not part.joined]
+    side_by_side = len(own) > len(settings.plants)
+    turn = pd.Series(np.argmax([part.at >= 0 for part in own], axis=0))
+    when = _census_order(rows, ordered=bool(settings.derive) and not side_by_side)
+    data["series"] = codes(data["plot"], when) if side_by_side else codes(data["plot"])
+    order = turn.groupby([turn, when]).ngroup()
+    data["census"] = order.groupby(data["series"]).rank(method="dense").astype(int) - 1
+    data["stand"] = codes(data["series"], data["census"])
+
     if settings.derive and not side_by_side and data["census"].any():
         rows.required("id", "to follow stems from one census to the next").refuse(
             data["id"].isna(), "is no id, so the stem cannot be followed. Give it one."
         )
-    place = pd.Series(np.max([part.at for part in own], axis=0)) if side_by_side else data.index
+    place = np.max([part.at for part in own], axis=0) if side_by_side else data.index
     nameless = pd.Series(np.where(data["id"].isna(), place, -1))
     data["stem"] = codes(data["plot"], data["id"], nameless)
     if identity := rows.optional("id"):
@@ -111,13 +117,13 @@ def identify_stems(stems: Roster, settings: TidySettings) -> None:
     data["individual"] = codes(data["plot"], data["plant"], alone)
 
 
-def _census_order(rows: Rows, settings: TidySettings) -> pd.Series:
+def _census_order(rows: Rows, ordered: bool) -> pd.Series:
     column = rows.optional("census")
     if column is None:
         return pd.Series(0, index=range(len(rows)))
     labels = column.labels()
     column.refuse(labels.isna(), "names no census. Fill it in on every row.")
-    if not settings.derive:
+    if not ordered:
         return labels
     if column.is_numeric():
         return column.numbers()

@@ -1,0 +1,71 @@
+"""Files given by address, served here on the loopback interface."""
+
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+from pydantic import ValidationError
+
+from neighborwood.config.files import Source
+from neighborwood.errors import InputError
+from neighborwood.read.sources import locate, on_disk
+
+CONTENT = b"x,y\n1,2\n"
+SHA256 = hashlib.sha256(CONTENT).hexdigest()
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("NEIGHBORWOOD_DATA", raising=False)
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "my map.csv").write_bytes(CONTENT)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/my%20map.csv"
+        server.shutdown()
+
+
+def test_a_file_is_downloaded_once(served, tmp_path):
+    source = Source(url=served, sha256=SHA256.upper())
+    assert on_disk(source) is None
+    assert locate(source).read_bytes() == CONTENT
+    (tmp_path / "site" / "my map.csv").unlink()
+    assert locate(source).read_bytes() == CONTENT
+
+
+def test_a_download_with_another_checksum_is_refused_and_not_kept(served):
+    source = Source(url=served, sha256="0" * 64)
+    with pytest.raises(InputError, match="does not have the checksum"):
+        locate(source)
+    assert on_disk(source) is None
+
+
+def test_a_failed_download_says_where_to_put_the_file(served):
+    with pytest.raises(InputError, match=r"put my other\.csv in a folder .* NEIGHBORWOOD_DATA"):
+        locate(Source(url=served.replace("map", "other"), sha256=SHA256))
+
+
+def test_the_data_folder_comes_first_and_is_checked(served, tmp_path, monkeypatch):
+    monkeypatch.setenv("NEIGHBORWOOD_DATA", str(tmp_path))
+    source = Source(url=served, sha256=SHA256)
+    (tmp_path / "my map.csv").write_bytes(CONTENT)
+    assert locate(source) == tmp_path / "my map.csv"
+    (tmp_path / "my map.csv").write_bytes(CONTENT + b"3,4\n")
+    with pytest.raises(InputError, match=f"but the entry expects {SHA256}"):
+        locate(source)
+
+
+def test_an_address_needs_its_checksum(served):
+    for given in (served, {"url": served}):
+        with pytest.raises(ValidationError, match="with its checksum"):
+            Source.model_validate(given)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"no file .*stems\.csv"):
+        locate(Source(path=str(tmp_path / "stems.csv")))
