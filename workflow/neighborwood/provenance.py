@@ -6,14 +6,17 @@ from typing import Any
 
 import xarray as xr
 
-from neighborwood.posterior import save_posterior
+from neighborwood.posterior import detail, save_posterior
+from neighborwood.version import VERSION
 
 
 def save_fit(
     tree: xr.DataTree, path: Path, entry: dict[str, Any], checksums: dict[str, str]
 ) -> None:
     """Write posterior.nc, and provenance.json beside it."""
-    tree.attrs |= {"entry": json.dumps(entry), "input_checksums": json.dumps(checksums)}
+    versions = {"neighborwood": VERSION} | detail(tree, "versions")
+    details = {"entry": entry, "input_checksums": checksums, "versions": versions}
+    tree.attrs |= {name: json.dumps(value) for name, value in details.items()}
     save_posterior(tree, path)
     record = {key: _plain(value) for key, value in tree.attrs.items()}
     path.with_name("provenance.json").write_text(json.dumps(record, indent=1))
@@ -21,6 +24,6 @@ def save_fit(
 
 def _plain(value: Any) -> Any:
     """NetCDF attributes hold NumPy values, and JSON text where they are nested."""
-    if isinstance(value, str) and value.startswith(("{", "[")):
+    if isinstance(value, str) and value.startswith(("{", "[", '"')):
         return json.loads(value)
     return value.tolist() if hasattr(value, "tolist") else value

@@ -1,4 +1,4 @@
-"""The plan of a run, and the functions by which rules find their inputs."""
+# The plan of a run, and the functions by which rules find their inputs.
 
 import sys
 from pathlib import Path
@@ -8,7 +8,13 @@ sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 
 from neighborwood.config.scenarios import NO_NEIGHBORS, STAND_IN, spelled
 from neighborwood.errors import InputError
-from neighborwood.paper.studies import FIGURE_DATASETS, TABLES, how_to_supply
+from neighborwood.paper.studies import (
+    FIGURE_DATASETS,
+    FILES,
+    TABLES,
+    how_to_supply,
+    published_files,
+)
 from neighborwood.paths import ROOT
 from neighborwood.plan.datasets import Plan
 from neighborwood.plan.digests import checksum, code
@@ -126,6 +132,24 @@ def dataset_outputs(name):
 def figure_files(stem, caption):
     png = report(f"{stem}.png", category="Figures", labels={"figure": caption})
     return {"png": png, "pdf": f"{stem}.pdf", "numbers": f"{stem}.csv"}
+
+
+def table_files(name):
+    csv = report(f"results/tables/{name}.csv", category="Tables", labels={"table": name})
+    return {"csv": csv, "markdown": f"results/tables/{name}.md"}
+
+
+def original_draws(dataset):
+    """Those of the original germination study, which come with its data."""
+    is_published = published_files(dataset) == FILES["germination"]
+    return [f"{TABLES}/germination/original_draws.csv"] if is_published else []
+
+
+def growth_entry(wildcards):
+    if "fig5" not in plan.figures:
+        return {}
+    entry = plan["simulated_growth"].entry
+    return {"truth": entry.simulate.truth, "labels": entry.labels}
 
 
 def figure_outputs(name):

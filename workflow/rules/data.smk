@@ -1,4 +1,4 @@
-"""From an address, a design or a user's files to tidy tables."""
+# From an address, a design or a user's files to tidy tables.
 
 from neighborwood.config.root import SIMULATED_TABLE
 from neighborwood.config.simulate import SimulatedEntry

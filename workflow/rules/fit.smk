@@ -1,4 +1,4 @@
-"""Compile a Stan program, and fit one scenario of a stem map."""
+# Compile a Stan program, and fit one scenario of a stem map.
 
 
 rule compile:

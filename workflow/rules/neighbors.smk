@@ -1,4 +1,4 @@
-"""One search for pairs, and segment vectors for each radius."""
+# One search for pairs, and segment vectors for each radius.
 
 
 rule truncate:

@@ -1,4 +1,4 @@
-"""What can be built, and what was."""
+# What can be built, and what was.
 
 from neighborwood.plan.status import STATUS, announce, forget_faults
 

@@ -1,4 +1,4 @@
-"""A dataset's estimates and diagnostics in one table."""
+# A dataset's estimates and diagnostics in one table.
 
 
 rule summarize:

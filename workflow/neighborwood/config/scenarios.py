@@ -96,4 +96,5 @@ class Dataset:
             "model": self.model(scenario).model_dump(mode="json"),
             "sampling": self.entry.sampling.model_dump(mode="json"),
             "seed": self.seed(scenario),
+            "config_seed": self.base_seed,
         }

@@ -9,7 +9,12 @@ from neighborwood.paper.studies import FILES
 from neighborwood.read.formats import read_r_objects
 from neighborwood.read.sources import locate
 
-_ORIGINAL_NAMES = {"mu.est": "mu", "beta.est": "b", "alpha.est": "a", "dis.est": "ger"}
+_ORIGINAL_NAMES = {
+    "mu.est": "intercept",
+    "beta.est": "coef[seedlings]",
+    "alpha.est": "effect",
+    "dis.est": "decay",
+}
 
 
 def strangler_fig() -> dict[str, pd.DataFrame]:

@@ -1,0 +1,3 @@
+"""The release, as packages and results record it."""
+
+VERSION = "0.1.0"
