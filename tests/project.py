@@ -2,13 +2,23 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pandas as pd
 import yaml
+
+from neighborwood.config.simulate import SimulatedEntry
+from neighborwood.plan.datasets import Plan
+from neighborwood.posterior import load_posterior
+from neighborwood.simulate.tables import simulate_tables
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 TRUTH = {"intercept": 2, "effect": -0.05, "decay": 0.4, "size_exponent": 0.8, "sigma": 0.1}
@@ -21,6 +31,9 @@ STAND = {
     "radius": 6,
     "sampling": {"draws": 400},
 }
+# The same entry, on a file that a test writes from `stem_map()`.
+OWN_STAND = {key: value for key, value in STAND.items() if key != "simulate"}
+OWN_STAND["plants"] = "my stems.csv"
 
 
 def scenario(radius=6, kernel="exponential", layout="auto"):
@@ -71,3 +84,35 @@ class Project:
 
     def table(self, path):
         return pd.read_csv(self.results / path)
+
+    def draws(self, dataset, name=None):
+        tree = load_posterior(self.results / dataset / (name or scenario()) / "posterior.nc")
+        return tree["posterior"].to_dataset()
+
+
+def copy_of_repository(folder):
+    """For tests that edit the workflow's code."""
+    for name in ("workflow", "stan", "envs"):
+        shutil.copytree(REPOSITORY / name, folder / name, ignore=shutil.ignore_patterns("*.pyc"))
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(REPOSITORY / name, folder)
+    return folder
+
+
+def stem_map(**design):
+    """A table as a user would bring it, with the columns x, y, size, species and growth."""
+    entry = STAND | {"simulate": STAND["simulate"] | design}
+    simulated = SimulatedEntry.of(Plan({"datasets": {"stand": entry}})["stand"].entry)
+    return simulate_tables(simulated)["plants"]
+
+
+@contextmanager
+def serving(folder):
+    """The address of a web server on this machine. As a proxy, it refuses every request."""
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -78,8 +78,7 @@ def data_checksums(wildcards):
 
 
 def compiled(program):
-    # A fit's own digest covers the Stan sources, so this only puts compiling first.
-    return ancient(f"results/compiled/{program}.txt")
+    return f"results/compiled/{program}.txt"
 
 
 @plain_errors()
@@ -90,12 +89,16 @@ def segments_of_scenario(wildcards):
 
 
 @plain_errors()
-def listed_radius(wildcards):
-    """The search for pairs reaches only the radii of the entry."""
-    for radius in plan[wildcards.dataset].entry.radius:
-        if spelled(radius) == wildcards.radius:
-            return radius
-    raise InputError(f"Add {wildcards.radius} to the radii of {wildcards.dataset}.")
+def pairs_for_radius(wildcards):
+    """One search serves all radii where the largest decides the focal plants anyway.
+
+    Elsewhere each radius has its own, so that adding a larger one redoes nothing.
+    """
+    entry = plan[wildcards.dataset].entry
+    if wildcards.radius not in map(spelled, entry.radius):
+        raise InputError(f"Add {wildcards.radius} to the radii of {wildcards.dataset}.")
+    searched = spelled(max(entry.radius)) if entry.trims_edges else wildcards.radius
+    return f"results/{wildcards.dataset}/pairs/{searched}.parquet"
 
 
 def fits_of(dataset):

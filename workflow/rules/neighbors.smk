@@ -1,14 +1,14 @@
-# One search for pairs, and segment vectors for each radius.
+# The search for pairs, and segment vectors for each radius.
 
 
 rule truncate:
-    """Find all pairs within the largest radius."""
+    """Find all pairs within a radius."""
     input:
         study="results/{dataset}/study",
     output:
-        pairs="results/{dataset}/pairs.parquet",
+        pairs="results/{dataset}/pairs/{radius}.parquet",
     log:
-        "results/logs/{dataset}/truncate.log",
+        "results/logs/{dataset}/pairs/{radius}.log",
     wildcard_constraints:
         dataset=STEM_MAPS,
     conda:
@@ -17,7 +17,6 @@ rule truncate:
         mem_mb=memory(1000, 20),
         runtime=minutes(30, 1),
     params:
-        radius=lambda w: max(plan[w.dataset].entry.radius),
         code=code("truncate.py"),
     script:
         "../scripts/truncate.py"
@@ -27,8 +26,7 @@ rule segments:
     """Lay the neighbors within one radius end to end, with each row's count and position."""
     input:
         study="results/{dataset}/study",
-        # Any search that reaches this radius gives the same vectors.
-        pairs=ancient(rules.truncate.output.pairs),
+        pairs=pairs_for_radius,
     output:
         folder=directory("results/{dataset}/segments/{radius}"),
     log:
@@ -41,7 +39,6 @@ rule segments:
         mem_mb=memory(1000, 0.1),
         runtime=minutes(30, 0.01),
     params:
-        radius=listed_radius,
         code=code("segments.py"),
     script:
         "../scripts/segments.py"

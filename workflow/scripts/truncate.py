@@ -6,4 +6,4 @@ from neighborwood.study import Study
 
 with reporting(snakemake):
     study = Study.load(Path(snakemake.input.study))
-    write_pairs(study, snakemake.params.radius, Path(snakemake.output.pairs))
+    write_pairs(study, float(snakemake.wildcards.radius), Path(snakemake.output.pairs))

@@ -1,0 +1,3 @@
+from neighborwood.cli import main
+
+main()
