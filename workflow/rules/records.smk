@@ -1,4 +1,18 @@
-"""First records: from a file to a series, its fits, and what is said about them."""
+# First records: from a file to a series, its fits, and what is said about them.
+
+RECORDS_TABLES = {
+    "estimates": "Estimates",
+    "yearly": "Estimates",
+    "predictive_checks": "Checks",
+    "comparison": "Checks",
+}
+# Each with the table that it draws.
+RECORDS_FIGURES = {
+    "introductions": "yearly",
+    "discovery": "yearly",
+    "replicates": "yearly",
+    "native_total": "estimates",
+}
 
 
 rule tidy_records:
@@ -68,6 +82,106 @@ rule fit_records:
         code=code("fit_records.py", stan="discovery"),
     script:
         "../scripts/fit_records.py"
+
+
+rule tabulate_records:
+    input:
+        series=rules.tidy_records.output.series,
+        fits=posteriors,
+    output:
+        **{
+            name: report(
+                f"results/{{dataset}}/{name}.csv",
+                category=category,
+                labels={"dataset": "{dataset}", "table": name},
+            )
+            for name, category in RECORDS_TABLES.items()
+        },
+    log:
+        "results/logs/{dataset}/tabulate.log",
+    wildcard_constraints:
+        dataset=RECORDS,
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(),
+        runtime=minutes(),
+    params:
+        scenarios=lambda w: plan[w.dataset].scenarios,
+        code=code("tabulate_records.py"),
+    script:
+        "../scripts/tabulate_records.py"
+
+
+rule draw_records:
+    input:
+        series=rules.tidy_records.output.series,
+        table=lambda w: f"results/{w.dataset}/{RECORDS_FIGURES[w.figure]}.csv",
+    output:
+        **figure_files("results/{dataset}/figures/{figure}", "{dataset}: {figure}"),
+    log:
+        "results/logs/{dataset}/draw_{figure}.log",
+    wildcard_constraints:
+        dataset=RECORDS,
+        figure="|".join(RECORDS_FIGURES),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        figure="{figure}",
+        code=code("draw_records.py"),
+    script:
+        "../scripts/draw_records.py"
+
+
+rule draw_discovery_curve:
+    input:
+        series="results/medfish{origin}/series",
+        table="results/medfish{origin}/yearly.csv",
+    output:
+        **figure_files("results/figures/discovery_curve{origin}", "Discovery curve"),
+    log:
+        "results/logs/figures/discovery_curve{origin}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        figure="discovery_curve",
+        code=code("draw_records.py"),
+    script:
+        "../scripts/draw_records.py"
+
+
+rule report_records:
+    input:
+        series=rules.tidy_records.output.series,
+        fits=posteriors,
+        tables=expand(
+            "results/{{dataset}}/{table}.csv",
+            table=["summary", "audit", "estimates", "predictive_checks", "comparison"],
+        ),
+        figures=lambda w: [
+            f"results/{w.dataset}/figures/{figure}.png"
+            for figure in RECORDS_FIGURES
+            if figure != "native_total" or plan[w.dataset].entry.sweeps_native_total
+        ],
+    output:
+        report("results/{dataset}/report.html", category="Reports", labels={"dataset": "{dataset}"}),
+    log:
+        "results/logs/{dataset}/report.log",
+    wildcard_constraints:
+        dataset=RECORDS,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        scenarios=lambda w: plan[w.dataset].scenarios,
+        code=code("report_records.py", files=["report/page.html"]),
+    script:
+        "../scripts/report_records.py"
+
+
+DATASET_OUTPUTS.append(lambda one: [f"results/{one.name}/report.html"] if one.is_records else [])
 
 
 rule fit_histories:

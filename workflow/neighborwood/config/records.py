@@ -201,6 +201,10 @@ class RecordsEntry(RecordsData, RecordsOptions):
         models = [self.scenario_model(model=name) for name in self.model_names]
         return sorted({name for model in models for name in (*model.covariates, *model.effort)})
 
+    @property
+    def sweeps_native_total(self) -> bool:
+        return len({one.get("native_total") for one in self.swept_values()} - {None}) > 1
+
     def tidy_settings(self) -> dict[str, Any]:
         """An entry with the same tidy series, which no change of priors or sweeps alters."""
         data = self.model_dump(mode="json", include=set(RecordsData.model_fields))

@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import pandas as pd
+
+from neighborwood.job import reporting
+from neighborwood.posterior import load_posterior
+from neighborwood.records.series import Series
+from neighborwood.report.records import records_report
+from neighborwood.report.records_findings import RecordsFit
+
+with reporting(snakemake):
+    given = snakemake.input
+    fits = [
+        RecordsFit.of(scenario, swept, load_posterior(Path(file)))
+        for (scenario, swept), file in zip(
+            snakemake.params.scenarios.items(), given.fits, strict=True
+        )
+    ]
+    tables = {Path(file).stem: pd.read_csv(file).convert_dtypes() for file in given.tables}
+    figures = {Path(file).stem: Path(file) for file in given.figures}
+    series = Series.load(Path(given.series))
+    page = records_report(snakemake.wildcards.dataset, series, fits, tables, figures)
+    Path(snakemake.output[0]).write_text(page, "utf-8")
