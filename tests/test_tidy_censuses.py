@@ -38,6 +38,7 @@ SHAPES = {
     },
     "two files": {"plants": [census(1), census(2)[::-1].drop(columns=["x", "y"])]},
     "long": {"plants": LONG},
+    "named censuses": {"plants": LONG.assign(census="c" + LONG["census"].astype(str))},
     "years as censuses": {"plants": LONG.drop(columns="date").eval("census = 1974 + 4 * census")},
     "stated interval": {"plants": LONG.drop(columns="date"), "interval": 4},
     "interval column": {"plants": LONG.eval("dt = 4 * (census - 9)"), "interval": "dt"},
@@ -161,6 +162,23 @@ def test_ids_that_lost_their_zeros_are_not_taken_for_deaths(tmp_path):
     plants = [stand(3, id=["098", "099", "100"]), stand(3, id=[98, 99, 100])]
     with pytest.raises(InputError, match=r"'098' is in the next census only with .* zeros"):
         tidied(tmp_path, plants=plants, vanished="dead", interval=1, **SURVIVAL)
+
+
+def test_ids_given_afresh_and_a_changed_unit_are_noticed(tmp_path):
+    first = stand(300)
+    with pytest.raises(InputError, match="stands elsewhere at the next census"):
+        tidied(tmp_path, plants=[first, stand(300, seed=1)], interval=1, **GROWTH)
+    study, _ = tidied(
+        tmp_path, plants=[first, first.eval("size = 10 * size")], interval=1, **GROWTH
+    )
+    assert "Did the unit change?" in study.notes["remarks"][-1]
+
+
+def test_censuses_in_files_can_be_named_in_groups_and_filters(tmp_path):
+    plants = [stand(30).eval(f"size = size + {k} * growth") for k in range(4)]
+    keys = {"groups": "census", "focal": {"census": {"not": 1}}, "interval": 1, **GROWTH}
+    study, _ = tidied(tmp_path, plants=plants, **keys)
+    assert study.groups["census"].tolist() == ["2"] * 30 + ["3"] * 30
 
 
 def test_sizes_in_the_table_of_coordinates_revive_no_one(tmp_path):

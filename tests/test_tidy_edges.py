@@ -103,6 +103,11 @@ def test_evenly_filled_plots_are_not_called_concave(n):
         assert concave_outline(points, hull_of(points)) is None
 
 
+def test_the_rows_of_a_plantation_are_not_called_concave():
+    points = np.array([(8.0 * row, 0.5 * k) for row in range(6) for k in range(50)])
+    assert concave_outline(points, hull_of(points)) is None
+
+
 def with_sprouts(plants, n=40):
     sprouts = plants.head(n).assign(id=lambda rows: rows["id"] + "b", size=6.0)
     return pd.concat([plants, sprouts]).assign(tree=lambda rows: rows["id"].str.rstrip("b"))

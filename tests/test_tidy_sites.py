@@ -40,6 +40,12 @@ def test_only_a_stated_boundary_trims_sites(tmp_path):
     assert verdicts(audit, "sites")["e"] == "left_out: outside the boundary"
 
 
+def test_sites_in_another_unit_are_pointed_out(tmp_path):
+    assert not tidied(tmp_path, plants=stand(), sites=TRAPS, **COUNTS)[0].notes["remarks"]
+    study, _ = tidied(tmp_path, plants=stand(), sites=TRAPS.eval("x = 100 * x"), **COUNTS)
+    assert "one unit" in study.notes["remarks"][0]
+
+
 def test_traps_see_the_plants_of_their_own_plot_and_census(tmp_path):
     visits = [("n", 1), ("n", 2), ("s", 1)]
     plants = pd.concat(

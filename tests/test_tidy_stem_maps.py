@@ -203,6 +203,7 @@ def test_the_map_shows_each_plant_in_its_role(tmp_path):
         ),
         ({"plants": PLANTS.eval("x = x / 1e5 - 78\ny = y / 1e5 + 39")}, "looks like degrees"),
         ({"plants": PLANTS.eval("twice = 2 * size"), "covariates": ["size", "twice"]}, "twice is"),
+        ({"priors": {"sigam": "exponential(1)"}}, "Did you mean 'sigma'"),
         ({"family": "bernoulli"}, "column 'growth', row 2 .* is not 0 or 1"),
         ({"exposure": "size"}, "`exposure` needs family poisson or negative_binomial"),
         ({"radius": [0.001, 5]}, "within the radius of 0.001. Plants typically stand"),

@@ -19,7 +19,7 @@ class Shape(Strict):
     """A circle's center."""
     radius: PositiveFloat | None = None
     """A circle's radius."""
-    polygon: list[tuple[float, float]] | None = Field(None, min_length=3)
+    polygon: list[tuple[float, float]] | None = Field(default=None, min_length=3)
     """A polygon's corners, in order around it."""
 
     @model_validator(mode="after")

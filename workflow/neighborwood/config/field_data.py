@@ -27,25 +27,25 @@ class Columns(Strict):
     """The first coordinate, in the radius's unit."""
     y: Text = "y"
     """The second coordinate."""
-    size: OneOrMore[Text] | None = Field(["size"])
+    size: OneOrMore[Text] | None = Field(default=["size"])
     """A plant's size. A list has a column for each census, in order."""
     species: Text | None = "species"
     """A plant's species, or that of the seeds or seedlings counted at a site."""
-    plot: OneOrMore[Text] | None = Field(["plot"])
+    plot: OneOrMore[Text] | None = Field(default=["plot"])
     """The separately mapped plot. Neighbors never cross plots. A list is one key."""
     census: Text | None = "census"
     """In a table with a row for each plant or site and census: the census's number, year or date.
     Neighbors never cross censuses."""
-    id: OneOrMore[Text] | None = Field(["id"])
+    id: OneOrMore[Text] | None = Field(default=["id"])
     """What identifies a stem within its plot. A list is one key."""
-    individual: OneOrMore[Text] | None = Field(["individual"])
+    individual: OneOrMore[Text] | None = Field(default=["individual"])
     """What the stems of one plant share. They are no neighbors of each other. A list is one key."""
-    status: OneOrMore[Text | None] | None = Field(["status"])
+    status: OneOrMore[Text | None] | None = Field(default=["status"])
     """Whether a stem is alive; see the key `status`. A list has a column, or `null`, for each
     census."""
-    date: OneOrMore[Text] | None = Field(["date"])
+    date: OneOrMore[Text] | None = Field(default=["date"])
     """When a stem was measured: a date, a year or a day number. A list has one for each census."""
-    site: OneOrMore[Text] | None = Field(["site"])
+    site: OneOrMore[Text] | None = Field(default=["site"])
     """What identifies a trap or quadrat within its plot. A list is one key."""
     distance: Text = "distance"
     """In `pairs`, the distance from the site to the plant."""
@@ -54,9 +54,9 @@ class Columns(Strict):
 class StatusCodes(Strict):
     """The codes in the status column, in any letter case. Any other code is refused."""
 
-    alive: OneOrMore[Text] = Field(["alive", "live", "living"])
+    alive: OneOrMore[Text] = Field(default=["alive", "live", "living"])
     """Alive, whether or not it has a size."""
-    dead: OneOrMore[Text] = Field(["dead"])
+    dead: OneOrMore[Text] = Field(default=["dead"])
     """Dead or gone."""
     not_recruited: OneOrMore[Text] = Field(default_factory=list)
     """Not yet large enough to be recorded."""
@@ -75,9 +75,9 @@ class Derived(Strict):
 class Condition(Strict):
     """What a column must hold. A plain value or list stands for `is`."""
 
-    one_of: OneOrMore[Text] | None = Field(None, alias="is")
+    one_of: OneOrMore[Text] | None = Field(default=None, alias="is")
     """One of these values."""
-    none_of: OneOrMore[Text] | None = Field(None, alias="not")
+    none_of: OneOrMore[Text] | None = Field(default=None, alias="not")
     """None of these values."""
     min: float | None = None
     """This number or more."""
@@ -160,7 +160,7 @@ class FieldData(Strict):
     """Conditions by column that a neighbor must meet."""
     by: Text | None = None
     """A column of the focal plants. Each of its levels gets a model of its own."""
-    min_focal: int = Field(20, ge=2)
+    min_focal: int = Field(default=20, ge=2)
     """The fewest responses worth a model. Under `by`, levels with fewer are skipped and listed."""
     boundary: Boundary = "auto"
     """Plants nearer to it than the largest radius are neighbors only. `auto` is the convex hull of

@@ -25,9 +25,9 @@ class Source(Strict):
 
     path: str | None = None
     """The file, relative to the working directory."""
-    url: str | None = Field(None, pattern=r"^https?://")
+    url: str | None = Field(default=None, pattern=r"^https?://")
     """Its address instead. A file of that name in the folder `NEIGHBORWOOD_DATA` comes first."""
-    sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
+    sha256: str | None = Field(default=None, pattern=r"^[0-9a-fA-F]{64}$")
     """Its checksum, which `url` requires."""
     encoding: str | None = None
     """Needed for text that is not UTF-8, UTF-16 or Windows-1252."""

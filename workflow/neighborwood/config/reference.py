@@ -22,7 +22,13 @@ TITLES = {
     "RecordsDatasetEntry": "First records entry",
     "Source": "File",
 }
-WORDS = {"string": "text", "integer": "whole number", "boolean": "`true`, `false`", "null": ""}
+WORDS = {
+    "string": "text",
+    "number": "number",
+    "integer": "whole number",
+    "boolean": "`true`, `false`",
+    "null": "",
+}
 LIMITS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
@@ -59,11 +65,11 @@ class _Reference:
         if schema["type"] == "object":
             values = [
                 *schema.get("patternProperties", {}).values(),
-                schema.get("additionalProperties"),
+                schema.get("additionalProperties", {}),
             ]
             return f"names, each with {self.kind(values[0])}"
         limits = [f"{sign} {schema[key]:,}" for key, sign in LIMITS.items() if key in schema]
-        return " ".join([WORDS.get(schema["type"], schema["type"]), ", ".join(limits)]).strip()
+        return " ".join([WORDS[schema["type"]], ", ".join(limits)]).strip()
 
     def section(self, name: str) -> str:
         schema = self.definitions[name]

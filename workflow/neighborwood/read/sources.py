@@ -4,10 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
-import platformdirs
-
 from neighborwood.config.files import Source
 from neighborwood.errors import InputError
+from neighborwood.paths import cache_folder
 
 DATA_FOLDER = "NEIGHBORWOOD_DATA"
 
@@ -18,8 +17,7 @@ def checksum(path: Path) -> str:
 
 
 def _download_path(source: Source) -> Path:
-    cache = platformdirs.user_cache_path("neighborwood")
-    return cache / "downloads" / str(source.sha256).lower() / source.name
+    return cache_folder() / "downloads" / str(source.sha256).lower() / source.name
 
 
 def on_disk(source: Source) -> Path | None:

@@ -59,6 +59,8 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
             f"Among the focal rows, the covariate {name} is constant or follows from the ones "
             "before it. Remove it from `covariates` (log size: add size_covariate: false)."
         )
+    if settings.effect_varies_by and focal.data["effect_group"][kept].nunique() == 1:
+        raise InputError(f"{settings.effect_varies_by} has one level. Remove `effect_varies_by`.")
     defaults = terms.default_groups(focal, settings)
     study = replace(
         assemble(design, settings),

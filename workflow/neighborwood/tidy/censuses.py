@@ -11,6 +11,7 @@ from neighborwood.tidy.rows import codes
 from neighborwood.tidy.stems import BLANK
 
 LAST_CENSUS = "in the last census, which begins no interval"
+MOVED_SPACINGS, MOVED_SHARE = 5, 0.2
 
 
 def link_censuses(stems: Roster, settings: TidySettings) -> None:
@@ -67,6 +68,27 @@ def _refuse_vanished(stems: Roster, vanished: pd.Series) -> None:
         cells.refuse(blank, f"follows a census in which the stem was alive. {remedy}")
     if identity := stems.rows.optional("id"):
         identity.refuse(vanished, f"is not in the next census. {remedy}")
+
+
+def refuse_moved(stems: Roster, spacing: float) -> None:
+    """Ids that were given afresh at each census would join different plants."""
+    shift = np.hypot(*(_at_outcome(stems, stems.data[axis]) - stems.data[axis] for axis in "xy"))
+    moved = shift > MOVED_SPACINGS * spacing
+    if moved.sum() > MOVED_SHARE * shift.count():
+        stems.rows.required("id", "to follow stems").refuse(
+            moved,
+            f"stands elsewhere at the next census, as do {moved.sum() / shift.count():.0%} of the "
+            "stems. An id must stay with its stem. If it does, keep x and y in one census only.",
+        )
+
+
+def unit_remarks(stems: Roster) -> list[str]:
+    ratios = (_at_outcome(stems, stems.data["size"]) / stems.data["size"]).dropna()
+    typical = ratios.groupby(stems.data["stand"]).median()
+    return [
+        f"Sizes typically change {ratio:.2g}-fold from one census to the next. Did the unit change?"
+        for ratio in typical[~typical.between(0.2, 5)].head(1)
+    ]
 
 
 def _at_outcome(stems: Roster, values: pd.Series) -> pd.Series:

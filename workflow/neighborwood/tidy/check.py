@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.model.parameters import scalars_of
 from neighborwood.study import Study
 from neighborwood.tidy.build import build_study
 from neighborwood.tidy.reach import refuse_unreached
@@ -15,6 +16,8 @@ def check_entry(entry: Any) -> list[str]:
     study, _ = build_study(TidySettings.of(entry))
     for radius in {min(entry.radius), max(entry.radius)}:
         refuse_unreached(study, radius)
+    for kernel in entry.kernel:
+        scalars_of(study, entry.scenario_model(kernel=kernel))
     return study_lines(study)
 
 

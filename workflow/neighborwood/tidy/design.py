@@ -8,14 +8,20 @@ from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.errors import InputError
 from neighborwood.read.table import folded
 from neighborwood.tidy import places
-from neighborwood.tidy.censuses import derive_response, link_censuses
+from neighborwood.tidy.censuses import derive_response, link_censuses, refuse_moved, unit_remarks
 from neighborwood.tidy.individuals import choose_main_stems, combined_size
 from neighborwood.tidy.inputs import Inputs
 from neighborwood.tidy.lookalikes import refuse_overlaid_maps
 from neighborwood.tidy.responses import read_response, response_column
 from neighborwood.tidy.roster import BY_DESIGN, Roster
 from neighborwood.tidy.rows import Column
-from neighborwood.tidy.sites import identify_sites, match_stands, read_distances, read_sites
+from neighborwood.tidy.sites import (
+    astray_remarks,
+    identify_sites,
+    match_stands,
+    read_distances,
+    read_sites,
+)
 from neighborwood.tidy.stems import fill_from_other_censuses, identify_stems, read_stems
 from neighborwood.tidy.thresholds import threshold_remarks
 
@@ -43,7 +49,7 @@ def read_design(inputs: Inputs, with_responses: bool) -> Design:
         plants = _mapped_plants(inputs)
         places.read_coordinates(sites)
         sites.bar_as_focal(sites.data[["x", "y"]].isna().any(axis=1), "no coordinates")
-        remarks = match_stands(sites, plants)
+        remarks = match_stands(sites, plants) + astray_remarks(sites, plants)
         design = Design(sites, plants, _least_distance(plants, sites), remarks=remarks)
     else:
         pairs = read_stems(inputs.pairs(settings.pairs), settings)
@@ -76,7 +82,11 @@ def _least_distance(plants: Roster, sites: Roster | None = None) -> float:
     if sites and not spacing:
         mapped = pd.concat([mapped, sites.data.loc[sites.is_focal, ["stand", "x", "y"]]])
         spacing = places.typical_spacing(places.spots_of(mapped))
+    if not spacing:
+        raise InputError(f"{plants.rows.files}: no two plants of a plot differ in x or y.")
     places.refuse_degrees(plants, spacing)
+    if "outcome" in plants.data:
+        refuse_moved(plants, spacing)
     return places.LEAST_DISTANCE_SHARE * spacing
 
 
@@ -87,6 +97,8 @@ def _on_plants(inputs: Inputs, with_responses: bool) -> Design:
         link_censuses(stems, settings)
     design = Design(stems, stems, _least_distance(stems), remarks=threshold_remarks(stems))
     data, rows = stems.data, stems.rows
+    if "outcome" in data:
+        design.remarks += unit_remarks(stems)
     if not rows.optional("individual") and settings.shared_coordinates == "ask":
         places.refuse_unnamed_individuals(stems)
         if n_sharing := places.shares_a_spot(stems).sum():
@@ -95,7 +107,8 @@ def _on_plants(inputs: Inputs, with_responses: bool) -> Design:
                 "neighbors. If they are stems of one plant, name an `individual` column."
             )
 
-    whole = settings.per == "individual" or not (rows.optional("id") or settings.derive)
+    followed_as_plants = data["census"].any() and not (rows.optional("id") or settings.derive)
+    whole = settings.per == "individual" or followed_as_plants
     data["unit"] = data["individual" if whole else "stem"]
     data["unit_name"] = data["plant" if whole else "id"]
     data["focal_size"] = data["size"]
@@ -119,7 +132,7 @@ def _add_response(focal: Roster, settings: TidySettings, with_responses: bool) -
 
 
 def offer_computed(focal: Roster, settings: TidySettings, with_responses: bool) -> None:
-    """Lets the focal filter and covariates name the response, and the focal plant's size."""
+    """Lets the focal filter and covariates name the response, the focal size and the census."""
     rows = focal.rows
     offers: dict[str, tuple[Column, pd.Series]] = {}
     if with_responses:
@@ -128,5 +141,7 @@ def offer_computed(focal: Roster, settings: TidySettings, with_responses: bool) 
     if size := rows.optional("size"):
         headers = rows.roles["size"] if len(rows.roles["size"]) == 1 else []
         offers |= dict.fromkeys(["size", *filter(None, headers)], (size, focal.data["focal_size"]))
+    if focal.data["census"].any() and not rows.find("census"):
+        offers["census"] = (Column("census", []), focal.data["census"] + 1)
     for name, (cells, values) in offers.items():
         rows.computed[folded(name)] = Column(name, cells.found, values)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from neighborwood.config.field_data import Condition, Filter
 from neighborwood.errors import InputError, suggest
+from neighborwood.read.spelling import NUMBER_LIKE
 from neighborwood.tidy.rows import Column, Rows
 
 BOUNDS = {"min": operator.ge, "max": operator.le, "above": operator.gt, "below": operator.lt}
@@ -35,11 +36,9 @@ def failures(
 
 def _is_among(column: Column, listed: list[str], rows: Rows, strict: bool) -> pd.Series:
     numbers = pd.to_numeric(pd.Series(listed), errors="coerce")
-    if numbers.notna().all() and (column.computed is not None or column.is_numeric()):
-        is_text = column.keys().str.contains(r"[^\d.,+\-eE]").any()
-        if column.computed is not None or not is_text:
-            return column.numbers().isin(numbers)
     labels = column.labels()
+    if numbers.notna().all() and labels.dropna().str.fullmatch(NUMBER_LIKE).all():
+        return column.numbers().isin(numbers)
     levels = set(labels.dropna().unique())
     for value in listed:
         if strict and value not in levels:

@@ -42,6 +42,8 @@ def concave_outline(points: np.ndarray, hull: shapely.Geometry) -> shapely.Geome
         return None
     outline = whole.difference(shapely.union_all(bays)).simplify(spacing)
     pieces = [piece for piece in shapely.get_parts(outline) if piece.area > spacing**2]
+    if not pieces:  # Nothing but gaps, as between the rows of a plantation.
+        return None
     return shapely.transform(shapely.multipolygons(pieces), lambda xy: xy + origin)
 
 

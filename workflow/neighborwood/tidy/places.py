@@ -75,14 +75,17 @@ def refuse_unnamed_individuals(stems: Roster) -> None:
         return
     living = data.loc[stems.is_neighbor, ["stand", "x", "y", "species"]].dropna()
     spots = spots_of(living)
-    spots["next_door"] = np.append(spots["species"].to_numpy(), None)[spots["nearest"]]
+    spots["next_door"] = spots["species"].reset_index(drop=True).reindex(spots["nearest"]).array
     sharing = living[living.duplicated(["stand", "x", "y"])].merge(
         spots.dropna(), on=["stand", "x", "y"], suffixes=("", "_first")
     )
     if sharing.empty:
         return
     differ = (sharing["species"] != sharing["species_first"]).sum()
-    chance = (sharing["next_door"] != sharing["species_first"]).mean()
+    chance = min(
+        (sharing["next_door"] != sharing["species_first"]).mean(),
+        (spots["next_door"] != spots["species"]).mean(),
+    )
     if differ < chance * len(sharing) / 2 and bdtr(differ, len(sharing), chance) < 0.01:
         stems.rows.required("x", "to place it on the map").refuse(
             extra,

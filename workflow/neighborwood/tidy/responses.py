@@ -1,5 +1,7 @@
 """Responses that are columns, their exposure or trials, and what each family can take."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from neighborwood.config.model import COUNT_FAMILIES
@@ -56,7 +58,7 @@ def read_response(focal: Roster, settings: TidySettings) -> None:
 def read_effort(focal: Roster, settings: TidySettings) -> None:
     """Adds exposure, trials, or the interval of a response column."""
     data = focal.data
-    efforts = {
+    efforts: dict[str, Sequence[float | str]] = {
         "exposure": settings.exposure,
         "trials": [settings.trials] if settings.trials else [],
         "interval": [] if settings.derive else settings.interval[:1],

@@ -16,7 +16,7 @@ class Alteration(NamedTuple):
     records: np.ndarray
     column: str
     reason: str
-    count: np.ndarray | int = 1
+    counts: np.ndarray | int = 1
 
 
 @dataclass

@@ -68,10 +68,11 @@ class Column:
         return self._gather(Table.keys)
 
     def labels(self) -> pd.Series:
-        return self._gather(Table.labels)
+        return self._gather(Table.labels) if self.computed is None else self.computed.astype("str")
 
     def is_numeric(self) -> bool:
-        return any(part.table.is_numeric(names[0]) for part, names in self.found)
+        in_tables = (part.table.is_numeric(names[0]) for part, names in self.found)
+        return self.computed is not None or any(in_tables)
 
     def refuse(self, wrong: Mask, problem: str) -> None:
         """Stop at the cell of the first wrong record, if any."""

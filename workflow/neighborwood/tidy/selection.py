@@ -75,8 +75,8 @@ def drop_idle_neighbors(design: Design, settings: TidySettings) -> None:
     kind = "of its species " if settings.conspecific_only else ""
     plants.bar_as_neighbor(idle, f"nothing focal {kind}in its plot and census")
     if (links := design.links) is not None:
-        stands = focal.data["stand"].array[links["site"]], plants.data["stand"].array[links["pair"]]
-        links = links[focal.is_focal[links["site"]] & (stands[0] == stands[1])]
+        own = focal.data["stand"].array[links["site"]] == plants.data["stand"].array[links["pair"]]
+        links = links[focal.is_focal[links["site"]] & own]
         plants.bar_as_neighbor(~plants.data.index.isin(links["pair"]), "at no focal site")
         design.links = links[plants.is_neighbor[links["pair"]]]
     if not plants.is_neighbor.any():

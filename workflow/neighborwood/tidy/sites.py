@@ -72,6 +72,13 @@ def match_stands(sites: Roster, plants: Roster) -> list[str]:
     return []
 
 
+def astray_remarks(sites: Roster, plants: Roster) -> list[str]:
+    inside = [sites.data[axis].between(*plants.data[axis].agg(["min", "max"])) for axis in "xy"]
+    if (inside[0] & inside[1]).mean() < 0.25 and len(plants.data) >= 20:
+        return ["Most sites lie beyond the mapped plants. Do both use one unit and one origin?"]
+    return []
+
+
 def read_distances(pairs: Roster, sites: Roster) -> pd.DataFrame:
     """Adds `distance`. Returns the records of each site and pair that belong together."""
     column = pairs.rows.required("distance", "in `pairs`")

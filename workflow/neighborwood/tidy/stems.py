@@ -1,5 +1,7 @@
 """What each record says about a stem: which it is, in which census, how large, alive or not."""
 
+from string import digits
+
 import numpy as np
 import pandas as pd
 
@@ -127,6 +129,8 @@ def _census_order(rows: Rows, ordered: bool) -> pd.Series:
         return labels
     if column.is_numeric():
         return column.numbers()
+    if labels.str.fullmatch(r"\D+\d+").all() and labels.str.rstrip(digits).nunique() == 1:
+        return labels.str.replace(r"\D", "", regex=True).astype(int)
     column.refuse(
         ~labels.str.contains(r"\d"), "does not put censuses in order. Use numbers, years or dates."
     )

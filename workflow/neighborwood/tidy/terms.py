@@ -24,6 +24,8 @@ def _parsed(term: str, rows: Rows) -> tuple[str, str]:
 
 def covariate_terms(focal: Roster, settings: TidySettings) -> list[str]:
     terms = list(dict.fromkeys(settings.covariates))
+    if folded(settings.response_name) in map(folded, terms):
+        raise InputError(f"The response {settings.response_name} cannot be its own covariate.")
     sizes = [name for name in focal.rows.roles["size"] if name]
     named = {folded(_parsed(term, focal.rows)[1]) for term in terms}
     has_size = named & {"size", *map(folded, sizes)}
@@ -38,8 +40,7 @@ def read_covariates(focal: Roster, terms: list[str]) -> pd.DataFrame:
     for term in terms:
         function, name = _parsed(term, focal.rows)
         column = focal.rows.named(name, "covariates")
-        numeric = column.computed is not None or column.is_numeric()
-        if function == "categorical" or not (function or numeric):
+        if function == "categorical" or not (function or column.is_numeric()):
             values[term] = column.labels()
         elif function == "log":
             numbers = column.numbers()
@@ -67,7 +68,7 @@ def coding_of(values: pd.DataFrame) -> Coding:
 
 
 def coded(values: pd.DataFrame, coding: Coding, rows: Rows) -> pd.DataFrame:
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for term, column in values.items():
         if term in coding:
             name = _parsed(term, rows)[1]
