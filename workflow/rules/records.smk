@@ -10,6 +10,7 @@ RECORDS_TABLES = {
 RECORDS_FIGURES = {
     "introductions": "yearly",
     "discovery": "yearly",
+    "undiscovered": "yearly",
     "replicates": "yearly",
     "native_total": "estimates",
 }
@@ -39,7 +40,7 @@ rule tidy_records:
 
 
 rule check_records:
-    """Refuse a scenario that cannot be fitted before any is."""
+    """Runs first, but no fit reads it: a change to one scenario must refit no other."""
     input:
         series=rules.tidy_records.output.series,
     output:
@@ -48,6 +49,7 @@ rule check_records:
         "results/logs/{dataset}/check.log",
     wildcard_constraints:
         dataset=RECORDS,
+    priority: 2
     localrule: True
     conda:
         ENVIRONMENT
@@ -61,8 +63,6 @@ rule check_records:
 rule fit_records:
     input:
         series=rules.tidy_records.output.series,
-        # A change to another scenario is checked again, but refits nothing here.
-        checked=ancient("results/logs/{dataset}/checked"),
         program=compiled("discovery"),
     output:
         **FIT_FILES,
@@ -74,6 +74,7 @@ rule fit_records:
         dataset=RECORDS,
     conda:
         ENVIRONMENT
+    threads: lambda w: 4 if plan[w.dataset].model(w.scenario).population_growth else 1
     resources:
         mem_mb=memory(),
         runtime=minutes(),
@@ -146,7 +147,7 @@ rule draw_discovery_curve:
     conda:
         ENVIRONMENT
     params:
-        figure="discovery_curve",
+        figure="undiscovered",
         code=code("draw_records.py"),
     script:
         "../scripts/draw_records.py"
@@ -155,15 +156,14 @@ rule draw_discovery_curve:
 rule report_records:
     input:
         series=rules.tidy_records.output.series,
+        checked=rules.check_records.output,
         fits=posteriors,
         tables=expand(
             "results/{{dataset}}/{table}.csv",
             table=["summary", "audit", "estimates", "predictive_checks", "comparison"],
         ),
         figures=lambda w: [
-            f"results/{w.dataset}/figures/{figure}.png"
-            for figure in RECORDS_FIGURES
-            if figure != "native_total" or plan[w.dataset].entry.sweeps_native_total
+            f"results/{w.dataset}/figures/{figure}.png" for figure in plan[w.dataset].entry.figures
         ],
     output:
         report("results/{dataset}/report.html", category="Reports", labels={"dataset": "{dataset}"}),

@@ -14,6 +14,10 @@ ModelName = Literal["native_proportion", "solow_costello", "naive", "published"]
 MODEL_NAMES: tuple[str, ...] = get_args(ModelName)
 MODELS_OF_NATIVES = ("native_proportion", "published")
 POSITIVE_PARAMETERS = ("initial_stock", "growth_lag", "dispersion")
+_PARAMETERS = (
+    *("log_rate", "trend", "coef", "detection_logit", "detection_trend", "detection_coef"),
+    *POSITIVE_PARAMETERS,
+)
 MOST_YEARS = 2_000
 MOST_SPECIES = 1_000_000
 
@@ -109,6 +113,8 @@ class RecordsOptions(Strict):
             if len(set(getattr(self, key))) < len(getattr(self, key)):
                 raise ValueError(f"{key} names a column twice.")
         for name, text in self.priors.items():
+            if name.partition("[")[0] not in _PARAMETERS:
+                raise ValueError(f"there is no parameter '{name}'. {suggest(name, _PARAMETERS)}")
             if name not in POSITIVE_PARAMETERS and parse_prior(text).positive:
                 raise ValueError(f"{name} may be negative, so its prior cannot be {text}.")
         return self
@@ -202,8 +208,15 @@ class RecordsEntry(RecordsData, RecordsOptions):
         return sorted({name for model in models for name in (*model.covariates, *model.effort)})
 
     @property
-    def sweeps_native_total(self) -> bool:
-        return len({one.get("native_total") for one in self.swept_values()} - {None}) > 1
+    def figures(self) -> list[str]:
+        """Those that have something to show."""
+        models = [self.scenario_model(**swept) for swept in self.swept_values()]
+        names = ["introductions", "discovery", "replicates"]
+        if any(model.model != "naive" for model in models):
+            names.append("undiscovered")
+        if len({model.native_total for model in models} - {None}) > 1:
+            names.append("native_total")
+        return names
 
     def tidy_settings(self) -> dict[str, Any]:
         """An entry with the same tidy series, which no change of priors or sweeps alters."""

@@ -35,12 +35,13 @@ def _points(axes: Axes, counts: pd.Series, kind: str) -> None:
 
 
 def _panels(
-    yearly: pd.DataFrame, quantities: list[str], unit: str, draw: Callable[..., None]
+    yearly: pd.DataFrame, quantity: str, unit: str, draw: Callable[[Axes, pd.DataFrame], None]
 ) -> Drawn:
     """A panel a model, at the first native_total."""
-    first = yearly.drop_duplicates("model")["scenario"]
-    rows = yearly[yearly["scenario"].isin(first) & yearly["quantity"].isin(quantities)]
-    columns = min(len(first), 2)
+    rows = yearly[yearly["quantity"] == quantity]
+    first = rows.drop_duplicates("model")["scenario"]
+    rows = rows[rows["scenario"].isin(first)]
+    columns = 2 if len(first) > 1 else 1
     lines = -(-len(first) // columns)
     figure = new_figure(6.5, 3.6 if columns == 1 else 0.5 + 2.6 * lines)
     for place, (_, part) in enumerate(rows.groupby("scenario", sort=False), 1):
@@ -48,7 +49,7 @@ def _panels(
         total = part.iloc[0].get("native_total")
         title = part["model"].iloc[0] + ("" if pd.isna(total) else f", {total:,.0f} natives")
         if part["converged"].all():
-            draw(axes, *(part[part["quantity"] == name] for name in quantities))
+            draw(axes, part)
         axes.set(title=title, xlabel="Year", ylabel=unit if (place - 1) % columns == 0 else "")
         axes.set_ylim(bottom=-0.02 * axes.get_ylim()[1])
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 2.5, 5, 10]))
@@ -81,19 +82,18 @@ def introductions_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
         _band(axes, past, GREEN, "Introductions, median and 95% interval")
         _points(axes, series.counts["aliens"], "aliens")
 
-    figure, rows = _panels(yearly[~yearly["forecast"]], ["introductions"], "Species a year", draw)
+    figure, rows = _panels(yearly[~yearly["forecast"]], "introductions", "Species a year", draw)
     return figure, rows.assign(observed=rows["year"].map(series.counts["aliens"]))
 
 
 def discovery_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
     recorded = _recorded(series)[["aliens"]]
 
-    def draw(axes: Axes, cumulative: pd.DataFrame, undiscovered: pd.DataFrame) -> None:
+    def draw(axes: Axes, cumulative: pd.DataFrame) -> None:
         _band(axes, cumulative, RED, "Fitted records, median and 95% interval")
         _points(axes, recorded["aliens"], "aliens")
-        _band(axes, undiscovered[~undiscovered["forecast"]], GRAY, "Undiscovered aliens")
 
-    figure, rows = _panels(yearly, ["cumulative_records", "undiscovered"], "Species", draw)
+    figure, rows = _panels(yearly, "cumulative_records", "Aliens recorded so far", draw)
     return figure, _with_recorded(rows, recorded)
 
 
@@ -107,10 +107,10 @@ def replicates_figure(yearly: pd.DataFrame, _: Series) -> Drawn:
         _points(axes, records.set_index("year")["observed"].dropna(), "aliens")
         axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
 
-    return _panels(yearly, ["records"], "First records of aliens", draw)
+    return _panels(yearly, "records", "First records of aliens", draw)
 
 
-def published_curve_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
+def undiscovered_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
     """The vignette's figure, for each model that estimates undiscovered aliens."""
     recorded = _recorded(series)
 
@@ -119,9 +119,8 @@ def published_curve_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
             _points(axes, recorded[kind], kind)
         _band(axes, undiscovered, "black", "Undiscovered aliens, mean and 95% interval", "mean")
 
-    shown = yearly[~yearly["forecast"] & (yearly["quantity"] == "undiscovered")]
     unit = "Cumulative number of species"
-    figure, rows = _panels(shown if len(shown) else yearly, ["undiscovered"], unit, draw)
+    figure, rows = _panels(yearly[~yearly["forecast"]], "undiscovered", unit, draw)
     return figure, _with_recorded(rows, recorded)
 
 
@@ -151,5 +150,5 @@ FIGURES = {
     "discovery": discovery_figure,
     "replicates": replicates_figure,
     "native_total": native_total_figure,
-    "discovery_curve": published_curve_figure,
+    "undiscovered": undiscovered_figure,
 }

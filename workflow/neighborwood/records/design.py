@@ -38,6 +38,12 @@ class Design:
         return any_record & (self.model.model == "native_proportion")
 
     @property
+    def unbounded(self) -> list[str]:
+        """The parameters with a flat prior that can grow forever without losing likelihood."""
+        flat = [name for name, one in self.parameters.items() if one.prior.distribution == "flat"]
+        return [name for name in flat if name.startswith(("detection", "growth", "dispersion"))]
+
+    @property
     def natives_waiting(self) -> np.ndarray:
         """Before each year's records."""
         natives = self.counts["natives"].to_numpy()

@@ -35,6 +35,7 @@ def fit_records(
         seed,
         clock,
         {"coef": "covariate", "detection_coef": "effort"},
+        [f"a flat prior on {name} leaves a mode but no posterior" for name in design.unbounded],
         family=family_of(model),
         priors={name: str(prior) for name, prior in priors.items()},
         mode=mode,

@@ -18,22 +18,26 @@ def read_years(table: Table, column: str) -> pd.Series:
     return years.astype(int)
 
 
+def named_columns(table: Table) -> list[str]:
+    return [name for name in table.columns if name]
+
+
 def read_rows(table: Table, data: RecordsData) -> pd.DataFrame:
     """`year`, `aliens`, `id` and, if the file tells of any, `natives`, indexed by the file's rows.
 
     A species that the entry ignores counts as neither, and has `ignored` set.
     """
-    columns = data.columns
+    columns, named = data.columns, named_columns(table)
     if columns.aliens != _USUAL.aliens or table.has(columns.aliens):
         rows = _yearly_counts(table, data, columns.aliens)
     elif columns.species != _USUAL.species or table.has(columns.species):
         rows = _species_list(table, data)
-    elif len(table.columns) == 1 and not table.has(columns.year):
-        rows = _yearly_counts(table, data, table.columns[0])
+    elif len(named) == 1 and not table.has(columns.year):
+        rows = _yearly_counts(table, data, named[0])
     else:
         raise InputError(
             f"{table.name} has no column 'aliens' (yearly counts) or 'species' (a list of first "
-            f"records). Name yours under `columns`. {suggest('aliens', table.columns)}"
+            f"records). Name yours under `columns`. {suggest('aliens', named)}"
         )
     if rows.filter(["aliens", "natives"]).to_numpy().sum() > MOST_SPECIES:
         raise InputError(
@@ -45,7 +49,7 @@ def read_rows(table: Table, data: RecordsData) -> pd.DataFrame:
 
 def _yearly_counts(table: Table, data: RecordsData, aliens: str) -> pd.DataFrame:
     year, natives = data.columns.year, data.columns.natives
-    if len(table.columns) == 1:
+    if len(named_columns(table)) == 1:
         rows = pd.DataFrame({"year": _consecutive_years(table, data)}, index=table.cells.index)
     else:
         rows = pd.DataFrame({"year": read_years(table, year)})

@@ -62,6 +62,14 @@ def search_modes(
     return find_modes(program, guesses, Metric.unit(dense + surveys, dense))
 
 
+def describe_mode(design: Design, mode: Mode) -> dict[str, float]:
+    """Empty for the models of natives, whose mode depends on how they are sampled."""
+    if design.model.native_total:
+        return {}
+    values = dict(zip(design.parameters, mode.variables["value"].tolist(), strict=True))
+    return values | {"log_likelihood": float(mode.variables["log_density"])}
+
+
 def draw_posterior(
     design: Design,
     sampling: Sampling,
@@ -70,7 +78,7 @@ def draw_posterior(
     threads: int = 1,
     keep_chances: bool = True,
 ) -> tuple[Draws, dict[str, float]]:
-    """The draws, and the parameters at the mode of the density on the sampler's scale."""
+    """The draws, and the mode."""
 
     def report(variables: Values) -> Values:
         values = {name: variables["value"][..., at] for at, name in enumerate(design.parameters)}
@@ -85,5 +93,7 @@ def draw_posterior(
     program = Program("discovery", stan_data(design, keep_chances), threads)
     with clock.stage("starts"):
         modes, metric = search_modes(program, design, rng)
-    draws = sample(program, start_near(modes, metric, rng), report, sampling, rng, clock)
-    return draws, dict(zip(design.parameters, modes[0].variables["value"].tolist(), strict=True))
+    # No amount of care would sample a posterior that does not exist.
+    limit = {"attempts": 1} if design.unbounded else {}
+    draws = sample(program, start_near(modes, metric, rng), report, sampling, rng, clock, **limit)
+    return draws, describe_mode(design, modes[0])

@@ -11,7 +11,7 @@ from neighborwood.errors import InputError
 from neighborwood.read.table import Table
 from neighborwood.read.tables import frame_table, read_table
 from neighborwood.records.history import simulate_history
-from neighborwood.records.reading import read_rows, read_years
+from neighborwood.records.reading import named_columns, read_rows, read_years
 from neighborwood.records.series import Series
 
 Reader = Callable[[Source, Iterable[str]], Table]
@@ -41,7 +41,7 @@ def build_series(
         earlier_aliens=int(earlier["aliens"]),
         earlier_natives=int(earlier.get("natives", 0)),
         later_natives=int(later.get("natives", 0)),
-        notes={"file": table.name, "columns": table.columns, "simulated": bool(designed)},
+        notes={"file": table.name, "columns": named_columns(table), "simulated": bool(designed)},
     )
     return series, _audit(table.name, rows, first, last)
 

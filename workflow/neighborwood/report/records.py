@@ -17,8 +17,9 @@ _INTERVAL = ["q50", "q2.5", "q97.5"]
 _CAPTIONS = {
     "introductions": "The mean number of introductions a year, beside the first records. Each "
     "panel has its own scale.",
-    "discovery": "The discovery curve, dashed in the forecast, and the aliens present but not yet "
-    "recorded. Models that use natives are fitted given each year's total of records.",
+    "discovery": "The discovery curve, dashed in the forecast. Models that use natives are "
+    "fitted given each year's total of records.",
+    "undiscovered": "The aliens present but not yet recorded, beside the species recorded so far.",
     "replicates": "Each year's first records of aliens, and those that the model would produce.",
     "native_total": "Medians and 95% intervals under each assumed size of the native pool.",
 }
@@ -39,8 +40,9 @@ def records_report(
 
     findings = []
     if leading := found.leading_fit(fits):
-        findings += found.estimate_findings(leading, estimates, series)
-        findings += [found.fit_finding(leading, checks), *found.pool_findings(leading, estimates)]
+        adequacy = found.fit_finding(leading, checks)
+        findings += found.estimate_findings(leading, estimates, series, adequacy.tone == "good")
+        findings += [adequacy, *found.pool_findings(leading, estimates)]
     findings += found.series_findings(series) + found.comparison_findings(comparison)
     convergence = common.convergence_finding(records)
     findings.insert(len(findings) if convergence.tone == "good" else 0, convergence)
@@ -67,7 +69,7 @@ def records_report(
     parameters = table(tables["summary"], ["parameter", "label", *_INTERVAL], "Of converged fits.")
     sections = [
         Section(found.INTRODUCTIONS, picture("introductions") + rates),
-        Section(found.DISCOVERY, picture("discovery") + counts),
+        Section(found.DISCOVERY, picture("discovery") + picture("undiscovered") + counts),
         Section(found.SENSITIVITY, picture("native_total")),
         Section(found.CHECKS, picture("replicates") + statistics),
         Section(found.COMPARISON, _comparisons(comparison)),

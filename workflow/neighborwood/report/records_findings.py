@@ -11,7 +11,7 @@ from neighborwood.checks.records import collapsing_tail, spikes
 from neighborwood.posterior import detail, values_of
 from neighborwood.records.series import Series
 from neighborwood.report.common import FitRecord
-from neighborwood.report.page import Finding
+from neighborwood.report.page import Finding, Tone
 from neighborwood.report.wording import counted, estimate, listed, number, percent
 
 INTRODUCTIONS, DISCOVERY, CHECKS = "Introductions", "Discovery", "Predictive checks"
@@ -61,7 +61,9 @@ def leading_fit(fits: list[RecordsFit]) -> RecordsFit | None:
     return next((fit for fit in sound if not fit.record.problems), None)
 
 
-def estimate_findings(fit: RecordsFit, estimates: pd.DataFrame, series: Series) -> list[Finding]:
+def estimate_findings(
+    fit: RecordsFit, estimates: pd.DataFrame, series: Series, fits_well: bool
+) -> list[Finding]:
     own = estimates[estimates["scenario"] == fit.scenario].set_index("quantity")
     last = series.counts.index[-1]
 
@@ -69,8 +71,10 @@ def estimate_findings(fit: RecordsFit, estimates: pd.DataFrame, series: Series) 
         return estimate(*own.loc[quantity, ["q50", "q2.5", "q97.5"]], unit=unit)
 
     rate = f"{said('introductions_in_last_year', 'species a year')} in {last}."
-    source = f"By model {fit.name}. {_CAVEATS.get(fit.model, '')}"
-    tone: Any = "caution" if fit.model in _CAVEATS else "result"
+    doubt = "" if fits_well else "It fails some predictive checks, so take its numbers with care."
+    caveat = _CAVEATS.get(fit.model, doubt)
+    source = f"By model {fit.name}. {caveat}"
+    tone: Tone = "caution" if caveat else "result"
     findings = [Finding("How fast do aliens arrive?", rate, source, tone, INTRODUCTIONS)]
     if fit.chance_of_rise is not None:
         low, high = own.loc[_TREND, ["q2.5", "q97.5"]]
