@@ -1,5 +1,6 @@
 """The config as a whole: messages, scenarios, seeds and simulated entries."""
 
+import json
 import subprocess
 import sys
 
@@ -8,13 +9,16 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
 
+from neighborwood.config.schema import editor_schema
 from neighborwood.config.simulate import SimulatedEntry
 from neighborwood.errors import InputError
 from neighborwood.plan.datasets import Plan
 from neighborwood.plan.levels import read_levels, write_levels
 from neighborwood.plan.startup import refuse_repeated_keys
 from neighborwood.simulate.tables import simulate_tables
+from neighborwood.starter import write_starter
 from project import REPOSITORY, STAND
 
 MAP = {"plants": "stems.csv", "response": "growth", "family": "normal", "radius": 10}
@@ -116,3 +120,23 @@ def test_planning_needs_only_what_snakemake_brings():
     code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY / "workflow")
     assert not {b"numpy", b"pandas", b"scipy", b"shapely", b"pooch"} & set(loaded.split())
+
+
+def test_the_editors_schema_is_current_and_accepts_what_we_ship():
+    text = (REPOSITORY / "workflow" / "schemas" / "config.schema.json").read_text("utf-8")
+    assert text.strip() == editor_schema(), "Regenerate it; see neighborwood.config.schema."
+    validator = Draft202012Validator(json.loads(text))
+    for file in (REPOSITORY / "config.yaml", *REPOSITORY.glob("docs/examples/*.yaml")):
+        validator.validate(yaml.safe_load(file.read_text("utf-8")))
+    assert not validator.is_valid({"datasets": {"stand": MAP | {"radious": 5}}})
+
+
+@pytest.mark.parametrize(
+    ("text", "is_records"),
+    [("year,aliens\n1990,3\n1991,4\n", True), ("gx,gy,dbh,growth\n1,2,3,4\n9,8,7,6\n", False)],
+)
+def test_init_writes_a_valid_entry_of_the_right_kind(tmp_path, text, is_records):
+    (file := tmp_path / "check: 1.csv").write_text(text)
+    write_starter(tmp_path / "config.yaml", file)
+    (written,) = Plan(yaml.safe_load((tmp_path / "config.yaml").read_text())).datasets.values()
+    assert written.is_records == is_records and written.sources[0].path == str(file)

@@ -27,4 +27,4 @@ def summary_table(
 
 
 def read_summary(path: Path | str) -> pd.DataFrame:
-    return pd.read_csv(path, keep_default_na=False, na_values="", float_precision="round_trip")
+    return pd.read_csv(path, keep_default_na=False, na_values="")

@@ -27,13 +27,13 @@ def _one_neighbor(kernel: str, distance: np.ndarray, values: Mapping[str, Any]) 
 
 def recruitment_curve(values: Mapping[str, Any]) -> pd.DataFrame:
     """Fig seedlings on one palm, with one adult fig at each distance."""
-    distance = np.linspace(0, 300, 151)
+    distance = np.linspace(0, 300, 61)
     return _band(distance, values["intercept"] + _one_neighbor("hyperbolic", distance, values))
 
 
 def germination_curve(values: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """A seed's chance to germinate beside one seedling, with one large adult at each distance."""
-    distance = np.linspace(0, 25, 251)
+    distance = np.linspace(0, 5, 41) ** 2  # Closer together where the curve is steep.
     crowding = ADULT_SIZE * _one_neighbor("power", distance, values)
     return _band(distance, expit(values["intercept"] + values["coef[seedlings]"] + crowding))
 

@@ -7,13 +7,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from neighborwood.figures.stamp import stamp_simulated, stamp_unconverged
-from neighborwood.figures.style import BLUE, GRAY, GREEN, ORANGE, save_figure
+from neighborwood.figures.style import BLUE, GRAY, GREEN, PURPLE, save_figure
 from neighborwood.paper.fits import Fit
 
 LAYOUT_STYLES: dict[str, dict[str, Any]] = {
     "matrix": {"color": BLUE, "linestyle": "--"},
     "segment": {"color": GREEN, "linestyle": "-"},
-    "compressed": {"color": ORANGE, "linestyle": "-."},
+    "compressed": {"color": PURPLE, "linestyle": "-."},
     "auto": {"color": GRAY, "linestyle": "-"},
 }
 

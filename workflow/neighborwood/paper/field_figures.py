@@ -16,9 +16,9 @@ from neighborwood.paper.fits import Fit, having
 from neighborwood.paper.published import ORIGINAL_FIG_CURVE
 
 _FIG_PARAMETERS = {
-    "intercept": "a (seedlings per palm)",
-    "effect": "b (seedlings × m per palm)",
-    "decay": "c (m)",
+    "intercept": "a\n(seedlings/palm)",
+    "effect": "b\n(seedlings × m/palm)",
+    "decay": "c\n(m)",
     "dispersion": "phi",
 }
 _PARAMETERIZATIONS: dict[str, dict[str, Any]] = {
@@ -61,10 +61,10 @@ def draw_fig6(fits: list[Fit], png: Path) -> None:
 
 
 def _draw_band(axes: Axes, curve: pd.DataFrame, style: Mapping[str, Any]) -> pd.DataFrame:
-    distance, edge = curve["distance"], {**style, "label": None, "linewidth": 0.6}
-    axes.fill_between(
-        distance, curve["hdi_low"], curve["hdi_high"], color=style["color"], alpha=0.12, lw=0
-    )
+    distance, edge = curve["distance"], {**style, "label": None, "linewidth": 0.8}
+    # The original study's band is only outlined, since three tints would mix to gray.
+    tint = {"color": style["color"], "alpha": 0.1 * (style is not _ORIGINAL), "linewidth": 0}
+    axes.fill_between(distance, curve["hdi_low"], curve["hdi_high"], **tint)
     axes.plot(distance, curve[["hdi_low", "hdi_high"]], **edge)
     axes.plot(distance, curve["mean"], linewidth=1.7, **style)
     return curve.assign(curve=style["label"])

@@ -15,7 +15,7 @@ from neighborwood.posterior import detail
 
 
 def draw_fig2(plants: pd.DataFrame, png: Path) -> None:
-    figure = new_figure(5.4, 4.5)
+    figure = new_figure(5.6, 4.4)
     axes = figure.subplots()
     scale = 5 / plants["size"].median()
     style = {"color": GREEN, "alpha": 0.7, "edgecolor": "white", "linewidth": 0.4}
@@ -23,7 +23,7 @@ def draw_fig2(plants: pd.DataFrame, png: Path) -> None:
     for size in np.unique(plants["size"].quantile([0, 0.5, 1]).round()):
         axes.scatter([], [], s=(scale * size) ** 2, label=f"{size:g}", **style)
     axes.set(xlabel="x (m)", ylabel="y (m)", aspect="equal")
-    figure.legend(title="Initial size", loc="outside right center")
+    axes.legend(title="Initial size", loc="center left", bbox_to_anchor=(1, 0.5))
     save_figure(figure, plants[["x", "y", "size"]], png)
 
 

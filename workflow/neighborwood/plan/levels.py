@@ -18,11 +18,14 @@ def _folder(level: str, ambiguous: bool) -> str:
     return f"{safe}.{hashlib.sha256(level.encode()).hexdigest()[:8]}"
 
 
-def write_levels(levels: Collection[str], file: Path) -> None:
+def folders_of(levels: Collection[str]) -> dict[str, str]:
     """A level that is no safe name, or differs from another only in case, gets a digest added."""
     spellings = Counter(level.casefold() for level in levels)
-    folders = {_folder(level, spellings[level.casefold()] > 1): level for level in levels}
-    file.write_text(json.dumps(folders, indent=1))
+    return {_folder(level, spellings[level.casefold()] > 1): level for level in levels}
+
+
+def write_levels(levels: Collection[str], file: Path) -> None:
+    file.write_text(json.dumps(folders_of(levels), indent=1))
 
 
 @cache

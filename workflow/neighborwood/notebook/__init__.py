@@ -1,0 +1,1 @@
+"""The Python interface: the functions that the rules call, on data in memory."""

@@ -1,0 +1,63 @@
+"""The figures of a dataset's report, as Matplotlib objects."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from neighborwood.checks.assessment import assess
+from neighborwood.checks.comparison import compare, read_loo
+from neighborwood.checks.fitted import model_of
+from neighborwood.checks.records_tables import records_tables
+from neighborwood.figures import records
+from neighborwood.figures.plot_map import plot_map
+from neighborwood.neighbors.segments import segments_of
+from neighborwood.notebook.result import Result
+from neighborwood.output import write_csv
+from neighborwood.posterior import save_posterior
+from neighborwood.records.series import Series
+from neighborwood.report.analysis import Analysis
+from neighborwood.report.page import Picture
+from neighborwood.report.stem_map import Extras, stem_map_report
+from neighborwood.study import Study
+
+
+@dataclass(frozen=True)
+class _KeepingFigures(Analysis):
+    figures: dict[str, Figure] = field(default_factory=dict)
+
+    def picture(self, name: str, drawn: tuple[Figure, pd.DataFrame], caption: str) -> Picture:
+        self.figures[name] = drawn[0]
+        return super().picture(name, drawn, caption)
+
+
+def _stem_map_figures(result: Result, study: Study, folder: Path) -> dict[str, Figure]:
+    study.save(folder / "study")
+    for scenario, tree in result.fits.items():
+        (checks := folder / scenario / "checks").mkdir(parents=True)
+        save_posterior(tree, folder / scenario / "posterior.nc")
+        segments = segments_of(study, model_of(tree).radius)
+        if assessment := assess(study, segments, tree, int(tree.attrs["seed"])):
+            assessment.save(checks)
+    scores = {scenario: read_loo(folder / scenario / "checks") for scenario in result.fits}
+    write_csv(compare(scores, result.scenarios), folder / "comparison.csv")
+    labels = result.summary.query("label != parameter").set_index("parameter")["label"].to_dict()
+    analysis = _KeepingFigures.load("", folder, labels, seed=0)
+    stem_map_report(analysis, Extras())
+    return ({"map": plot_map(study)[0]} if study.measured is None else {}) | analysis.figures
+
+
+def _records_figures(result: Result, series: Series) -> dict[str, Figure]:
+    yearly = records_tables(series, result.scenarios, result.fits.values())["yearly"]
+    names = ("introductions", "discovery", "replicates")
+    return {name: records.FIGURES[name](yearly, series)[0] for name in names}
+
+
+def draw_figures(result: Result) -> dict[str, Figure]:
+    """By name. Those of a stem map show its best converged scenario."""
+    if isinstance(result.data, Series):
+        return _records_figures(result, result.data)
+    with TemporaryDirectory() as folder:
+        return _stem_map_figures(result, result.data, Path(folder))

@@ -1,0 +1,99 @@
+"""Fit every scenario of an entry, as the rules do one by one."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+
+from neighborwood.config.files import Source
+from neighborwood.config.root import parse_config
+from neighborwood.config.scenarios import Dataset
+from neighborwood.config.simulate import SimulatedEntry
+from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.errors import InputError, suggest
+from neighborwood.estimates import summary_table
+from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.neighbors.segments import segments_of
+from neighborwood.notebook.result import Result
+from neighborwood.plan.levels import folders_of
+from neighborwood.posterior import detail
+from neighborwood.read.table import Table
+from neighborwood.read.tables import frame_table, read_table
+from neighborwood.records.fit import fit_records
+from neighborwood.records.series import Series
+from neighborwood.records.tidy import build_series
+from neighborwood.simulate.tables import simulate_tables
+from neighborwood.study import Study
+from neighborwood.tidy.build import build_study
+from neighborwood.tidy.levels import level_study
+
+
+class _Frames:
+    """Data frames, standing where an entry names files."""
+
+    def __init__(self) -> None:
+        self.by_name: dict[str, pd.DataFrame] = {}
+
+    def named(self, key: str, given: Any) -> Any:
+        if isinstance(given, list):
+            return [self.named(f"{key}[{at}]", one) for at, one in enumerate(given)]
+        if not isinstance(given, pd.DataFrame):
+            return given
+        self.by_name[name := f"the data frame {key}"] = given
+        return name
+
+    def read(self, source: Source, expect: Iterable[str] = ()) -> Table:
+        if source.name in self.by_name:
+            return frame_table(self.by_name[source.name], source.name)
+        return read_table(source, expect)
+
+
+def _at_level(dataset: Dataset, study: Study, level: str | None) -> tuple[Dataset, Study]:
+    folders = {name: folder for folder, name in folders_of(study.notes.get("levels", ())).items()}
+    if level is None or level not in folders:
+        raise InputError(f"An entry with `by` takes a `level`. {suggest(level or '', folders)}")
+    return dataset.at_level(folders[level], level), level_study(study, level)
+
+
+def _fit(dataset: Dataset, data: Study | Series, scenario: str, threads: int) -> xr.DataTree:
+    model, sampling, seed = dataset.model(scenario), dataset.entry.sampling, dataset.seed(scenario)
+    if isinstance(data, Series):
+        tree = fit_records(data, model, sampling, seed, threads)
+    else:
+        segments = segments_of(data, model.radius)
+        tree = fit_neighborhood(data, segments, model, sampling, seed, threads)
+    if problems := detail(tree, "problems"):
+        warnings.warn(f"{scenario} did NOT CONVERGE: {'; '.join(problems)}", stacklevel=3)
+    return tree
+
+
+def fit_entry(
+    entry: Mapping[str, Any],
+    name: str = "dataset",
+    seed: int = 1,
+    threads: int = 1,
+    level: str | None = None,
+) -> Result:
+    """`entry` is as in the config, but a data frame may stand for any file.
+
+    With the same name and seed, the draws are those of the workflow.
+    """
+    frames = _Frames()
+    named = {key: frames.named(key, given) for key, given in entry.items()}
+    config = parse_config({"seed": seed, "datasets": {name: named}})
+    dataset = Dataset(name, config.datasets[name], seed)
+    if dataset.simulates:
+        tables = simulate_tables(SimulatedEntry.of(dataset.entry)).values()
+        frames.by_name |= dict(zip((one.name for one in dataset.sources), tables, strict=True))
+    data: Study | Series
+    if dataset.is_records:
+        data, audit = build_series(dataset.entry, dataset.seed("history"), frames.read)
+    else:
+        data, audit = build_study(TidySettings.of(dataset.entry), frames.read)
+        if dataset.splits or level is not None:
+            dataset, data = _at_level(dataset, data, level)
+    fits = {scenario: _fit(dataset, data, scenario, threads) for scenario in dataset.scenarios}
+    summary = summary_table(dataset.scenarios, fits.values(), dataset.entry.labels)
+    return Result(summary, fits, audit, data)

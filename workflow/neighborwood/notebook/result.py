@@ -1,0 +1,60 @@
+"""A dataset's data and fits, in memory."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+
+from neighborwood.errors import InputError
+from neighborwood.estimates import read_summary
+from neighborwood.posterior import load_posterior
+from neighborwood.records.series import Series
+from neighborwood.study import Study
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    summary: pd.DataFrame
+    """As summary.csv."""
+    fits: dict[str, xr.DataTree]
+    """ArviZ data, by scenario."""
+    audit: pd.DataFrame
+    """As audit.csv."""
+    data: Study | Series
+    """The tidy tables."""
+
+    @property
+    def scenarios(self) -> dict[str, dict[str, Any]]:
+        """The swept values of each."""
+        rows = self.summary.drop_duplicates("scenario").set_index("scenario")
+        swept = rows.iloc[:, : rows.columns.get_loc("parameter")].convert_dtypes()
+        return {str(name): row.dropna().to_dict() for name, row in swept.iterrows()}
+
+    def __repr__(self) -> str:
+        marks = {
+            name: "" if fit.attrs["converged"] else " (NOT CONVERGED)"
+            for name, fit in self.fits.items()
+        }
+        return "\n  ".join(["Result of", *(name + mark for name, mark in marks.items())])
+
+
+def load_result(folder: str | Path) -> Result:
+    """What the workflow built in a folder such as `results/stand` or `results/stand/by/acru`."""
+    folder = Path(folder)
+    if not (folder / "summary.csv").is_file():
+        raise InputError(f"{folder} has no summary.csv. Name a dataset's folder, once it is built.")
+    summary = read_summary(folder / "summary.csv")
+    if "level" in summary:
+        raise InputError(f"{folder} was fitted by level. Name one of the folders in {folder}/by.")
+    is_map = (folder / "study").is_dir()
+    return Result(
+        summary,
+        {
+            name: load_posterior(folder / name / "posterior.nc")
+            for name in summary["scenario"].unique()
+        },
+        pd.read_csv(folder / "audit.csv", low_memory=False),
+        Study.load(folder / "study") if is_map else Series.load(folder / "series"),
+    )

@@ -1,0 +1,58 @@
+"""Which datasets get the studies that are run on request, and when a report shows them."""
+
+from pathlib import Path
+from typing import Any
+
+from neighborwood.config.checks import CrossValidation, Power
+from neighborwood.config.scenarios import NO_NEIGHBORS, Dataset
+from neighborwood.errors import InputError, suggest
+from neighborwood.paper.studies import SHIPPED
+from neighborwood.plan.datasets import Plan
+from neighborwood.plan.startup import plain_errors
+
+
+def compared(dataset: Dataset) -> list[str]:
+    return [*dataset.scenarios, NO_NEIGHBORS]
+
+
+def power_settings(dataset: Dataset) -> Power:
+    return dataset.entry.power or Power()
+
+
+def fold_settings(dataset: Dataset) -> dict[str, float]:
+    """All scenarios share one buffer, and so the rows that they are trained on."""
+    settings = dataset.entry.cross_validation or CrossValidation()
+    return {"folds": settings.folds, "buffer": max(settings.buffer or 0, *dataset.entry.radius)}
+
+
+@plain_errors()
+def map_file(dataset: Dataset, name: str) -> list[str]:
+    """The file of a map to predict for, unless it has an address."""
+    maps = dataset.entry.predict
+    if name not in maps:
+        raise InputError(
+            f"{dataset.name} has no map '{name}' under `predict`. {suggest(name, maps)}"
+        )
+    if not maps[name].path:
+        return []
+    if not (file := Path(maps[name].path).expanduser()).is_file():
+        raise InputError(f"{dataset.name}: there is no file {file} to predict for.")
+    return [str(file)]
+
+
+def covered_by(target: str, plan: Plan) -> list[str]:
+    """The entries that have the target's key or, if none has, all of the user's stem maps."""
+    entries = {name: one.entry for name, one in plan.datasets.items() if not one.is_records}
+    asking = [name for name, entry in entries.items() if getattr(entry, target)]
+    return asking or [
+        name
+        for name, entry in entries.items()
+        if name not in SHIPPED and not (entry.pairs and target == "cross_validation")
+    ]
+
+
+def if_built(target: str, dataset: str, plan: Plan, workflow: Any) -> list[str]:
+    """The study's file, if it exists or this run is to build it."""
+    file, asked = f"results/{dataset}/{target}.csv", workflow.dag_settings.targets
+    is_asked = target in asked and dataset.partition("/by/")[0] in covered_by(target, plan)
+    return [file] if is_asked or Path(file) in map(Path, asked) or Path(file).exists() else []
