@@ -56,7 +56,8 @@ class Table:
         """The levels of a category. Two that differ in letter case alone are taken for a slip."""
         labels = self.keys(column)
         levels = labels.value_counts().index.to_series()
-        plain = levels.str.casefold().str.replace(r"\s+", " ", regex=True).str.rstrip(".")
+        plain = levels.str.normalize("NFKC").str.casefold().str.rstrip(".")
+        plain = plain.str.replace(r"\s+", " ", regex=True)
         for slip in levels[plain.duplicated()]:
             usual = levels[plain == plain[slip]].iloc[0]
             self.refuse(labels == slip, column, f"is also spelled '{usual}'. Use one spelling.")
