@@ -35,11 +35,14 @@ data {
   int n_classes, n_distances, n_sizes, n_coordinates;
   vector[n_distances] distance;
   vector[n_sizes] log_size;
-  array[layout == 1 ? n_classes : 0] matrix[n_focal, n_sizes] is_neighbor;
+  // An unused array has empty elements too, since Stan allocates one regardless.
+  array[layout == 1 ? n_classes : 0] matrix[n_focal, layout == 1 ? n_sizes : 0] is_neighbor;
   array[layout == 2 ? n_distances : 0] int neighbor;
   array[layout == 2 ? n_classes : 0, n_focal] int position, n_neighbors;
-  array[layout == 3 ? n_classes : 0] matrix[n_coordinates * n_sizes, n_distances] projection;
-  array[layout == 3 && !folded ? n_classes : 0] matrix[n_focal, n_coordinates] vectors;
+  array[layout == 3 ? n_classes : 0] matrix[layout == 3 ? n_coordinates * n_sizes : 0,
+                                            n_distances] projection;
+  array[layout == 3 && !folded ? n_classes : 0] matrix[n_focal,
+                                                       layout == 3 ? n_coordinates : 0] vectors;
 
   // Groupings. Each varies the intercept, or the effect of one class of neighbors.
   int parameterization, n_terms, n_levels;
@@ -66,6 +69,9 @@ transformed data {
   int INTERCEPT = 1, DECAY = 2, SHAPE = 3, SIZE_EXPONENT = 4;
   int SIGMA = 5, SIGMA_EXPONENT = 6, DISPERSION = 7;
   int COEF = 7, EFFECT = COEF + n_covariates, SD = EFFECT + n_classes;
+  int groups_multiply_sources = adds_sources && n_classes > 0;
+  // Then the intercept is added once a level, not once a row.
+  int starts_with_groups = size(level) > 0 && !adds_sources && varied_class[1] == 0;
 }
 parameters {
   vector[n_free] white;
@@ -112,11 +118,16 @@ model {
   vector[n_classes] center = crowding_means(crowding, layout);
   // Standardizing at the current kernel keeps the effect apart from the kernel's parameters.
   vector[n_classes] spread = adds_sources ? center : crowding_sds(crowding, layout);
-  vector[n_classes] effect = segment(scalars, EFFECT + 1, n_classes) ./ spread;
-  vector[n_covariates] coef = segment(scalars, COEF + 1, n_covariates);
+  vector[n_classes] effect = scalars[EFFECT + 1 : SD] ./ spread;
+  vector[n_covariates] coef = scalars[COEF + 1 : EFFECT];
 
   // The predictor is `base + columns * weights`.
-  vector[reduced ? 0 : n_focal] base = rep_vector(scalars[INTERCEPT], reduced ? 0 : n_focal);
+  vector[reduced ? 0 : n_focal] base;
+  if (starts_with_groups) {
+    base = (scalars[INTERCEPT] + level_effect)[level[1]];
+  } else {
+    base = rep_vector(scalars[INTERCEPT], size(base));
+  }
   vector[n_columns] weights;
   int filled = n_covariates + n_exposures;
   weights[ : filled] = append_row(coef, ones_vector(n_exposures));
@@ -138,12 +149,9 @@ model {
       base += added;
     }
   }
-  if (adds_sources) {
-    base = log(base);
-  } else {
-    for (term in 1 : size(level)) {
-      if (varied_class[term] == 0) base += level_effect[level[term]];
-    }
+  if (adds_sources) base = log(base);
+  for (term in 1 + starts_with_groups : size(level)) {
+    if (varied_class[term] == 0 && !groups_multiply_sources) base += level_effect[level[term]];
   }
 
   if (reduced) {
@@ -161,19 +169,20 @@ model {
   for (term in 1 : n_terms) {
     segment(level_effect, first_level[term], term_levels[term]) ~ normal(0, scalars[SD + term]);
   }
-  // A default prior is on the scalar itself. A user's is in their units, and needs a Jacobian.
-  tuple(vector[n_scalars], vector[n_scalars]) converted = in_users_units(
-    scalars, covariate_mean, center, spread, varied_class, adds_sources);
   for (at in estimated) {
-    if (prior_is_users[at]) {
-      target += prior_lupdf(converted.1[at] | priors[at]) + log(converted.2[at]);
-    } else {
-      scalars[at] ~ prior(priors[at]);
+    if (!prior_is_users[at]) scalars[at] ~ prior(priors[at]);
+  }
+  // A user's prior is in their units, and needs a Jacobian.
+  if (sum(prior_is_users)) {
+    tuple(vector[n_scalars], vector[n_scalars]) converted = in_users_units(
+      scalars, covariate_mean, center, spread, varied_class, adds_sources);
+    for (at in estimated) {
+      if (prior_is_users[at]) target += prior_lupdf(converted.1[at] | priors[at]) + log(converted.2[at]);
     }
   }
 }
 generated quantities {
-  vector[n_scalars] in_units;
+  vector[n_estimated] in_units;
   vector[n_classes] crowding_mean, crowding_sd;
   {
     array[n_classes] vector[n_coordinates] crowding = neighborhood_sums(
@@ -183,6 +192,6 @@ generated quantities {
     crowding_sd = crowding_sds(crowding, layout);
     in_units = in_users_units(scalars, covariate_mean, crowding_mean,
                               adds_sources ? crowding_mean : crowding_sd, varied_class,
-                              adds_sources).1;
+                              adds_sources).1[estimated];
   }
 }

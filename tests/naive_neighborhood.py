@@ -145,7 +145,7 @@ class NaivePosterior:
             added = p[self.problem.effects[c]] * felt
             varied = by_class[c] * (felt - felt.mean()) / felt.std()
             neighbors += added * np.exp(by_class[c] + by_class[None]) if adds else added + varied
-        linked = p["intercept"] + neighbors
+        linked = p["intercept"] + neighbors + np.zeros(len(self.study.focal))
         linked = np.log(linked) if adds else linked
         linked += 0 if adds and self.model.neighbors else by_class[None]
         linked += sum(p[name] * column for name, column in self.covariates.items())

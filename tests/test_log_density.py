@@ -35,7 +35,7 @@ USERS_PRIORS = {
 }
 
 
-def awkward_stand(family, rng, focal=(), **settings):
+def awkward_stand(family, rng, focal=(), covariates=True, **settings):
     """Two stems share a place, and the first and last rows have no neighbors."""
     needed = {"binomial": ["trials"], "poisson": ["exposure"], "negative_binomial": ["exposure"]}
     study = stand(rng, 40, 12, focal=[*focal, *needed.get(family, [])], **settings)
@@ -45,7 +45,7 @@ def awkward_stand(family, rng, focal=(), **settings):
     counts = {"bernoulli": 1, "binomial": study.focal.get("trials")}.get(family, 9)
     is_measured = family in ("normal", "student_t", "lognormal")
     study.focal["response"] = rng.gamma(3, 1, 40) if is_measured else rng.binomial(counts, 0.6, 40)
-    return study
+    return study if covariates else replace(study, covariates=study.covariates[[]])
 
 
 def stan_program(problem, name, points):
@@ -110,6 +110,8 @@ STRUCTURES = {
         {"link": "identity", "priors": USERS_PRIORS | {"effect_sd": "lognormal(-1, 1)"}},
     ),
     "no neighbors": ("normal", {"groups": (3,)}, {"neighbors": False}),
+    "intercept only": ("normal", {"covariates": False}, {"neighbors": False}),
+    "no covariates": ("bernoulli", {"covariates": False}, {}),
     "no sources": ("poisson", {"groups": (3,)}, {"neighbors": False, "link": "identity"}),
 }
 

@@ -102,15 +102,15 @@ class Layout:
         data: dict[str, Any] = {name: [] for name in arrays.split()}
         n_coordinates = len(self.study.focal)
         if self.projection:
-            basis = self.projection.basis
+            nodes = self.projection.nodes
             n_classes, n_coordinates, _ = self.projection.coordinates.shape
             by_node = self.projection.coordinates.reshape(
-                n_classes, n_coordinates, len(basis.log_size), -1
+                n_classes, n_coordinates, len(nodes.log_size), -1
             )
             data |= {
-                "distance": basis.distance,
-                "log_size": basis.log_size,
-                "projection": by_node.swapaxes(1, 2).reshape(n_classes, -1, len(basis.distance)),
+                "distance": nodes.distance,
+                "log_size": nodes.log_size,
+                "projection": by_node.swapaxes(1, 2).reshape(n_classes, -1, len(nodes.distance)),
                 "vectors": [] if folded else self.projection.vectors,
             }
         elif self.segments is not None:

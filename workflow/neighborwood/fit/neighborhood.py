@@ -30,7 +30,7 @@ from neighborwood.study import Study
 log = logging.getLogger(__name__)
 
 # Up to this many pairs and rows, a gradient over segments is as cheap as one over the nodes.
-_FEW_TERMS = 500
+_FEW_TERMS = 200
 _REFINEMENTS = 3
 
 

@@ -102,8 +102,7 @@ class Problem:
 
     def report(self, variables: Values) -> dict[str, np.ndarray]:
         """The Stan program's output as parameters in the user's units, by name."""
-        in_units = variables["in_units"]
-        values = {s.name: in_units[..., at] for at, s in enumerate(self.scalars) if s.prior}
+        values = dict(zip(self.estimated, np.moveaxis(variables["in_units"], -1, 0), strict=True))
         for first, second in combinations(range(len(self.effects)), 2):
             contrast = f"{self.study.classes[first]} - {self.study.classes[second]}"
             difference = values[self.effects[first]] - values[self.effects[second]]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.linalg import qr
 
-from neighborwood.model.basis import Basis
+from neighborwood.model.basis import Basis, Nodes
 from neighborwood.model.crowding import KernelParameters
 
 _BLOCK_ROWS = 20_000
@@ -37,11 +38,39 @@ def _leading_directions(sums: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray
     return directions, np.append(errors[1:rank], 0.0)
 
 
+def _skeleton(weights: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+    """A few nodes, and the matrix that gives the weights at all nodes from theirs."""
+    weights = weights / np.maximum(np.abs(weights).max(axis=1, keepdims=True), 1e-300)
+    triangle, order = qr(weights, mode="r", pivoting=True)
+    kept = order[: max((np.abs(triangle.diagonal()) > tolerance).sum(), 1)]
+    return kept, np.linalg.lstsq(weights[:, kept], weights)[0]
+
+
+def _thinned(
+    nodes: Nodes, coordinates: np.ndarray, points: KernelParameters, tolerance: float
+) -> tuple[Nodes, np.ndarray]:
+    """Fewer nodes for the same coordinates, which shortens every gradient."""
+    wanted = coordinates @ nodes.weights(points).T
+    allowed = tolerance * np.linalg.norm(wanted[:, 1:], axis=1)
+    by_node = coordinates.reshape(*coordinates.shape[:2], len(nodes.log_size), -1)
+    for cutoff in tolerance * 0.1 ** np.arange(4):
+        (sizes, from_sizes), (distances, from_distances) = (
+            _skeleton(factor, cutoff) for factor in nodes.factors(points)
+        )
+        few = Nodes(nodes.kernel, nodes.distance[distances], nodes.log_size[sizes])
+        thin = (from_sizes @ by_node @ from_distances.T).reshape(*coordinates.shape[:2], -1)
+        if (np.linalg.norm(thin @ few.weights(points).T - wanted, axis=1) <= allowed).all():
+            return few, thin
+    return nodes, coordinates
+
+
 @dataclass(frozen=True)
 class Projection:
     """Crowding is `vectors @ coordinates @ kernel at the nodes`, for each class."""
 
     basis: Basis
+    nodes: Nodes
+    """Those of the basis that the posterior needs."""
     vectors: np.ndarray
     """Of shape (class, focal row, rank + 1): ones, then orthogonal vectors of variance 1."""
     coordinates: np.ndarray
@@ -50,7 +79,7 @@ class Projection:
     @classmethod
     def of(cls, basis: Basis, points: KernelParameters, tolerance: float) -> Self:
         """Good to `tolerance` of crowding's standard deviation at each of the points."""
-        nodes = basis.at_nodes(points).T
+        nodes = basis.nodes.weights(points).T
         found = [_leading_directions(sums, nodes) for sums in basis.sums]
         ranks = [int(np.argmax(errors <= tolerance)) + 1 for _, errors in found]
         n_classes, n_focal, n_nodes = basis.sums.shape
@@ -62,7 +91,8 @@ class Projection:
             scaled = orthonormal * np.sign(triangle.diagonal()) * np.sqrt(n_focal)
             vectors[number, :, : scaled.shape[1]] = scaled
             coordinates[number, : scaled.shape[1]] = scaled.T @ sums / n_focal
-        return cls(basis, vectors, coordinates)
+        few, coordinates = _thinned(basis.nodes, coordinates, points, tolerance / 3)
+        return cls(basis, few, vectors, coordinates)
 
     @property
     def rank(self) -> int:
@@ -70,5 +100,5 @@ class Projection:
 
     def crowding(self, points: KernelParameters) -> np.ndarray:
         """Of shape (point, focal row, class), as the Stan program computes it."""
-        weights = self.basis.at_nodes(points) @ self.coordinates.mT
+        weights = self.nodes.weights(points) @ self.coordinates.mT
         return np.moveaxis(weights @ self.vectors.mT, 0, -1)

@@ -47,7 +47,7 @@ def _takes_shift(problem: Problem) -> np.ndarray:
     return takes
 
 
-def _parameter_data(problem: Problem) -> dict[str, Any]:
+def parameter_data(problem: Problem) -> dict[str, Any]:
     scalars, terms, slices = problem.scalars, problem.terms, problem.level_slices
     return {
         "n_scalars": len(scalars),
@@ -106,7 +106,7 @@ def stan_data(
     if layout.projection and folded:
         parts.extend(layout.projection.vectors[:, :, 1:])
     columns = np.hstack(parts)
-    data = _response_data(problem) | _parameter_data(problem) | layout.stan_data(folded)
+    data = _response_data(problem) | parameter_data(problem) | layout.stan_data(folded)
     reduced = (folded or not model.neighbors) and _worth_reducing(problem, columns.shape[1])
     data |= _reduce_rows(columns, data) if reduced else {"columns": columns}
     return data | {

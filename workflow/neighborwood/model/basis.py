@@ -51,10 +51,26 @@ def _size_weights(
 
 
 @dataclass(frozen=True)
-class Basis:
+class Nodes:
     kernel: str
     distance: np.ndarray
     log_size: np.ndarray
+
+    def factors(self, points: KernelParameters) -> tuple[np.ndarray, np.ndarray]:
+        """The size weights and the kernel weights, each with a row a point."""
+        distance = np.tile(self.distance, (len(points.decay), 1))
+        decay, shape, exponent = (np.asarray(parameter)[:, None] for parameter in points)
+        return np.exp(exponent * self.log_size), KERNELS[self.kernel].weight(distance, decay, shape)
+
+    def weights(self, points: KernelParameters) -> np.ndarray:
+        """Of shape (point, size node × distance node)."""
+        by_size, by_distance = self.factors(points)
+        return (by_size[:, :, None] * by_distance[:, None, :]).reshape(len(by_size), -1)
+
+
+@dataclass(frozen=True)
+class Basis:
+    nodes: Nodes
     sums: np.ndarray
     """Of shape (class, focal row, size node × distance node)."""
 
@@ -85,19 +101,11 @@ class Basis:
             bounds = pairwise([*starts.tolist(), len(distance)])
             products = np.array([weights[:, a:b] @ polynomials[a:b] for a, b in bounds])
             sums[pairs.neighbor_class[starts], pairs.focal[starts]] = products @ to_nodes
-        distance_nodes = np.exp(axis.nodes) - offset
-        return cls(model.kernel, distance_nodes, size_nodes, sums.reshape(n_classes, n_focal, -1))
-
-    def at_nodes(self, points: KernelParameters) -> np.ndarray:
-        """Of shape (point, size node × distance node)."""
-        distance = np.tile(self.distance, (len(points.decay), 1))
-        decay, shape, exponent = (np.asarray(parameter)[:, None] for parameter in points)
-        weight = KERNELS[self.kernel].weight(distance, decay, shape)
-        size_weight = np.exp(exponent * self.log_size)
-        return (size_weight[:, :, None] * weight[:, None, :]).reshape(len(distance), -1)
+        nodes = Nodes(model.kernel, np.exp(axis.nodes) - offset, size_nodes)
+        return cls(nodes, sums.reshape(n_classes, n_focal, -1))
 
     def crowding(
         self, points: KernelParameters, rows: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
         """Of shape (point, focal row, class), like `exact_crowding`."""
-        return np.moveaxis(self.at_nodes(points) @ self.sums[:, rows].mT, 0, -1)
+        return np.moveaxis(self.nodes.weights(points) @ self.sums[:, rows].mT, 0, -1)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import cmdstanpy
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from neighborwood.errors import InputError
-from neighborwood.paths import STAN
+from neighborwood.paths import STAN, cache_folder
 
 _BUILD_VARIABLES = ("CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "STANCFLAGS")
+# Set for the program alone: CmdStan's own switch would rebuild an object inside its folder.
+_OPTIONS = {"CXXFLAGS_PROGRAM": "-DSTAN_NO_RANGE_CHECKS"}
 
 
 def full_source(program: Path) -> str:
@@ -41,7 +42,7 @@ def _cache_key(source: str) -> str:
     settings = [cmdstan / "make" / "local", cmdstan / "makefile"]
     # An executable finds its libraries by the path of the CmdStan that built it.
     parts = [source, str(cmdstan), *(path.read_text() for path in settings if path.exists())]
-    parts += [os.environ.get(name, "") for name in _BUILD_VARIABLES]
+    parts += [os.environ.get(name, "") for name in _BUILD_VARIABLES] + [str(_OPTIONS)]
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:20]
 
 
@@ -49,8 +50,7 @@ def compiled(name: str) -> Path:
     """The executable of `stan/<name>.stan`, built unless the cache has it."""
     program = STAN / f"{name}.stan"
     source = full_source(program)
-    cache = Path(os.environ.get("NEIGHBORWOOD_CACHE") or user_cache_path("neighborwood"))
-    executable = cache / "models" / _cache_key(source) / program.stem
+    executable = cache_folder() / "models" / _cache_key(source) / program.stem
     if executable.exists():
         return executable
     executable.parent.mkdir(parents=True, exist_ok=True)
@@ -59,6 +59,6 @@ def compiled(name: str) -> Path:
             copy = Path(scratch) / program.name
             copy.write_text(source, encoding="utf-8")
             partial = executable.with_suffix(".partial")
-            shutil.copy(cmdstanpy.compile_stan_file(copy), partial)
+            shutil.copy(cmdstanpy.compile_stan_file(copy, cpp_options=_OPTIONS), partial)
             partial.replace(executable)
     return executable

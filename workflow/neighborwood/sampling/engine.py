@@ -16,7 +16,6 @@ log = logging.getLogger(__name__)
 
 Values = dict[str, np.ndarray]
 _ADAPT_DELTAS = (0.95, 0.99, 0.999)
-_ATTEMPTS = 4
 _WARMUP = 75
 
 
@@ -73,13 +72,14 @@ def sample(
     sampling: Sampling,
     rng: np.random.Generator,
     clock: Clock,
+    attempts: int = 4,
 ) -> Draws:
     """`report` turns the program's variables into the named parameters that are diagnosed."""
     if start.step_size is None:
         with clock.stage("pilot"):
             start = _pilot(program, start, sampling.adapt_delta, rng)
     draws, adapt_delta = sampling.draws, max(sampling.adapt_delta, start.adapt_delta)
-    for attempt in range(1, _ATTEMPTS + 1):
+    for attempt in range(1, attempts + 1):
         log.info("Sampling %d draws a chain at adapt_delta %g", draws, adapt_delta)
         with clock.stage("sampling"):
             began = cpu_seconds()

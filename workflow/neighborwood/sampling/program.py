@@ -1,5 +1,6 @@
 """One compiled Stan program with its data, and the three things we ask of CmdStan."""
 
+import logging
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -14,6 +15,10 @@ from stanio.json import dump_stan_json
 
 from neighborwood.sampling.compile import compiled
 from neighborwood.sampling.metric import Metric
+
+# Outside our package's logger, so it reaches a job's log file but not the terminal.
+log = logging.getLogger("cmdstan")
+log.addHandler(logging.NullHandler())
 
 CHAINS = 4
 _STATISTICS = {
@@ -59,6 +64,21 @@ def load_model(name: str) -> cmdstanpy.CmdStanModel:
     return cmdstanpy.CmdStanModel(exe_file=compiled(name))
 
 
+def log_density_at(
+    model: cmdstanpy.CmdStanModel, data: Path, points: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """With gradients. CmdStanPy's log_prob takes one point a call, and reads the data for each."""
+    given, output = data.with_name("points.json"), data.with_name("densities.csv")
+    given.write_text(dump_stan_json({"params_r": points}))
+    command = [str(model.exe_file), "log_prob", f"unconstrained_params={given}"]
+    command += ["data", f"file={data}", "output", f"file={output}", "sig_figs=17"]
+    ran = subprocess.run(command, capture_output=True, text=True, check=False)
+    if ran.returncode:
+        raise RuntimeError(f"CmdStan could not evaluate the density:\n{ran.stderr}")
+    table = np.loadtxt(output, delimiter=",", comments=("#", "lp"), ndmin=2)
+    return table[:, 0], table[:, 1:]
+
+
 class Program:
     """The Stan program declares `n_free`, `n_dense`, `origin`, `rotation` and `stretch` as data,
     and `vector[n_free] white` as its only parameter. Points here are on the `free` scale.
@@ -94,7 +114,8 @@ class Program:
                         sig_figs=15,
                         output_dir=Path(folder) / str(number),
                     )
-                except RuntimeError:
+                except RuntimeError as error:
+                    log.warning("A search for a mode failed: %s", error)
                     continue
                 variables = found.stan_variables()
                 free = metric.to_free(variables.pop("white"))
@@ -104,17 +125,7 @@ class Program:
     def log_density(self, metric: Metric, white: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log density at each row of `white`, and its gradient in those coordinates."""
         with tempfile.TemporaryDirectory() as folder:
-            points, output = Path(folder) / "points.json", Path(folder) / "output.csv"
-            points.write_text(dump_stan_json({"params_r": white}))
-            # CmdStanPy's log_prob takes one point a call, and would read the data for each.
-            command = [self.model.exe_file, "log_prob", f"unconstrained_params={points}"]
-            command += ["data", f"file={self._write_data(metric, folder)}"]
-            command += ["output", f"file={output}", "sig_figs=17"]
-            ran = subprocess.run(command, capture_output=True, text=True, check=False)
-            if ran.returncode:
-                raise RuntimeError(f"CmdStan could not evaluate the density:\n{ran.stderr}")
-            table = np.loadtxt(output, delimiter=",", comments=("#", "lp"), ndmin=2)
-        return table[:, 0], table[:, 1:]
+            return log_density_at(self.model, self._write_data(metric, folder), white)
 
     def nuts(self, metric: Metric, starts: np.ndarray, seed: int, **settings: Any) -> Run:
         """A chain from each start. `settings` go to CmdStanModel.sample."""
@@ -123,6 +134,8 @@ class Program:
                 self._write_data(metric, folder),
                 chains=len(starts),
                 parallel_chains=self.threads,
+                # One process reads the data once, and gives the same draws as four.
+                force_one_process_per_chain=self.threads > 1,
                 inits=[{"white": white} for white in metric.to_white(starts)],
                 seed=seed,
                 metric="unit_e",

@@ -49,7 +49,7 @@ def find_modes(
     modes = program.optimize(metric, guesses)
     if not modes:
         raise InputError(
-            "The model gives these data no probability at any starting point. "
+            "CmdStan could start from no point, and the job's log has its reasons. "
             "Check that the family suits the response, and the priors its units."
         )
     for _ in range(3):

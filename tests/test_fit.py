@@ -1,0 +1,180 @@
+"""Whole fits: known values are recovered, and every route gives the same posterior."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.sampling import Sampling
+from neighborwood.errors import InputError
+from neighborwood.fit import layouts
+from neighborwood.fit import neighborhood as fitting
+from neighborwood.fit.exactness import MAX_GAP
+from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.model import names
+from neighborwood.model.crowding import KernelParameters, exact_crowding
+from neighborwood.neighbors.segments import segments_of
+from neighborwood.posterior import detail, load_posterior, save_posterior, values_of
+from neighborwood.study import CONSPECIFIC_CLASSES
+from neighborwood.summary import summarize
+from stands import stand, with_responses
+
+KERNEL_TRUTH = {
+    "gaussian": {"decay": 0.12},
+    "exponential": {"decay": 0.5},
+    "power": {"decay": 0.8},
+    "hyperbolic": {"decay": 1.0},
+    "flat": {},
+    "2dt": {"decay": 4.0, "shape": 1.5},
+    "lognormal": {"decay": 2.0, "shape": 0.8},
+}
+FAMILY_COLUMNS = {"binomial": ["trials"], "poisson": ["exposure"], "bernoulli": ["interval"]}
+
+
+def simulated(family, kernel, strength=0.6, stems=400, focal=(), **design):
+    """A study whose effect is `strength` for each standard deviation of crowding."""
+    rng = np.random.default_rng(1)
+    focal = [*focal, *FAMILY_COLUMNS.get(family, [])]
+    study = stand(rng, stems, np.sqrt(4 * stems), focal=focal, **design)
+    model = NeighborhoodModel(family=family, kernel=kernel, radius=7)
+    truth = {"intercept": 1.0, "coef[light]": 0.1, "size_exponent": 1.2, **KERNEL_TRUTH[kernel]}
+    truth |= {"sigma": 0.5, "sigma_exponent": 0.5, "degrees_of_freedom": 4, "dispersion": 3}
+    truth |= {f"group_sd[{group}]": 0.4 for group in study.groups}
+    point = KernelParameters.of(study, model, {k: np.array([v]) for k, v in truth.items()})
+    crowding = exact_crowding(study, segments_of(study, 7), kernel, point)[0]
+    for name, felt in zip(names.by_class("effect", study), crowding.T, strict=True):
+        truth[name] = 10 * strength / felt.mean() if model.adds_sources else -strength / felt.std()
+        truth[name.replace("effect", "effect_sd")] = abs(truth[name]) / 2
+        truth["intercept"] -= 0 if model.adds_sources else truth[name] * felt.mean()
+    return *with_responses(study, model, truth, rng), model, truth
+
+
+def fitted(study, segments, model, seed=1, **options):
+    tree = fit_neighborhood(study, segments, model, Sampling(), seed, **options)
+    assert detail(tree, "problems") == []
+    return tree
+
+
+def assert_recovers(tree, truth):
+    """Within the 99.8% interval, since these tests make about a hundred such comparisons."""
+    values = values_of(tree)
+    compared = set(truth) & set(values)
+    assert {"intercept", "coef[light]"} < compared
+    for name in compared:
+        low, high = np.quantile(values[name], [0.001, 0.999])
+        assert low < truth[name] < high, name
+
+
+def assert_same_posterior(first, second):
+    one, other = (summarize(tree).set_index("parameter") for tree in (first, second))
+    error = one["sd"] * np.sqrt(1 / one["ess_bulk"] + 1 / other["ess_bulk"])
+    assert ((one["mean"] - other["mean"]).abs() < 4 * error).all()
+    widths = [table["q97.5"] - table["q2.5"] for table in (one, other)]
+    np.testing.assert_allclose(*widths, rtol=0.2)
+
+
+@pytest.mark.parametrize(
+    ("family", "kernel"),
+    [
+        ("normal", "gaussian"),
+        ("student_t", "exponential"),
+        ("lognormal", "power"),
+        ("bernoulli", "exponential"),
+        ("binomial", "hyperbolic"),
+        ("poisson", "flat"),
+        ("negative_binomial", "2dt"),
+        ("poisson", "lognormal"),
+    ],
+)
+def test_every_family_and_kernel_recovers_its_truth(family, kernel):
+    study, segments, model, truth = simulated(family, kernel)
+    tree = fitted(study, segments, model)
+    assert_recovers(tree, truth)
+    effect = values_of(tree)["effect"]
+    assert (np.sign(effect) == np.sign(truth["effect"])).mean() > 0.99
+    assert detail(tree, "layout") == "compressed"
+
+
+@pytest.mark.parametrize("strength", [0.05, 0])
+@pytest.mark.parametrize(("family", "kernel"), [("normal", "gaussian"), ("poisson", "power")])
+def test_weak_and_absent_effects_pass_their_diagnostics(family, kernel, strength):
+    study, segments, model, truth = simulated(family, kernel, strength)
+    assert_recovers(fitted(study, segments, model), truth)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"groups": (3, 12), "classes": CONSPECIFIC_CLASSES},
+        {"groups": (5,), "focal": ["effect_group"], "sigma_scales_with_size": True},
+        {"groups": (450,), "stems": 1200, "larger_only": True},
+    ],
+    ids=["crossed groups and classes", "varying effects", "more levels than the dense metric"],
+)
+def test_structures_recover_their_truth(design):
+    study, segments, model, truth = simulated("normal", "exponential", **design)
+    assert_recovers(fitted(study, segments, model), truth)
+
+
+def test_the_three_layouts_give_the_same_posterior():
+    study, segments, model, _ = simulated("normal", "gaussian", stems=70)
+    trees = {
+        layout: fitted(study, segments, model.model_copy(update={"layout": layout}), seed)
+        for seed, layout in enumerate(["compressed", "segment", "matrix"])
+    }
+    for layout, tree in trees.items():
+        assert detail(tree, "layout") == layout
+        assert_same_posterior(trees["compressed"], tree)
+
+
+@pytest.mark.parametrize("form", ["centered", "non_centered"])
+def test_parameterizations_give_the_same_posterior(form):
+    study, segments, model, _ = simulated("normal", "exponential", stems=200, groups=(25,))
+    forced = model.model_copy(update={"parameterization": form})
+    assert_same_posterior(fitted(study, segments, model), fitted(study, segments, forced, seed=2))
+
+
+def test_a_coarse_basis_is_caught_and_the_answer_is_right():
+    study, segments, model, _ = simulated("normal", "gaussian", strength=2, stems=100)
+    tree = fitted(study, segments, model, fineness=0.1)
+    gaps = detail(tree, "compression")["gaps"]
+    assert gaps[0] > MAX_GAP >= gaps[-1]
+    exact = fitted(study, segments, model.model_copy(update={"layout": "segment"}), seed=2)
+    assert_same_posterior(exact, tree)
+
+
+def test_compression_that_cannot_be_mended_is_never_the_result(monkeypatch):
+    study, segments, model, _ = simulated("normal", "gaussian", strength=2, stems=60)
+    monkeypatch.setattr(fitting, "_REFINEMENTS", 0)
+    assert detail(fitted(study, segments, model, fineness=0.1), "layout") == "segment"
+    monkeypatch.setattr(fitting, "MAX_SEGMENT_PAIRS", 10)
+    tree = fit_neighborhood(study, segments, model, Sampling(), 1, fineness=0.1)
+    assert not summarize(tree)["converged"].any()
+    assert "compression failed" in detail(tree, "problems")[-1]
+
+
+def test_threads_do_not_change_the_draws_and_the_file_keeps_them(tmp_path):
+    study, segments, model, _ = simulated("normal", "exponential", stems=100, groups=(4,))
+    tree = fitted(study, segments, model)
+    save_posterior(fitted(study, segments, model, threads=2), tmp_path / "posterior.nc")
+    assert load_posterior(tmp_path / "posterior.nc")["posterior"].equals(tree["posterior"])
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"layout": "matrix"}, "layout: auto"),
+        ({"priors": {"efect": "normal(0, 1)"}}, "Did you mean 'effect'"),
+        ({"priors": {"intercept": "gamma(2, 1)"}}, "may be negative"),
+        ({"radius": 1e-4}, "Raise the radius"),
+        ({"radius": 99, "kernel": "flat", "size_exponent": "none"}, "cannot tell them apart"),
+    ],
+)
+def test_what_cannot_be_fitted_is_refused(choices, message, monkeypatch):
+    monkeypatch.setattr(layouts, "MAX_MATRIX_CELLS", 100)
+    study = stand(np.random.default_rng(0))
+    study = replace(study, focal=study.focal.assign(response=study.focal["x"]))
+    model = NeighborhoodModel(**{"family": "normal", "radius": 5} | choices)
+    with pytest.raises(InputError, match=message):
+        fit_neighborhood(study, segments_of(study, model.radius), model, Sampling(), 1)
