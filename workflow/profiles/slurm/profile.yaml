@@ -1,5 +1,5 @@
 # Rules ask for memory and time by the size of their input, and for twice as much at each retry.
-# Add your cluster's account and partition: --slurm-account NAME, or a second --profile.
+# docs/running.md shows how to name an account and a partition.
 executor: slurm
 jobs: 100
 local-cores: 2
