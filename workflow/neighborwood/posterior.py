@@ -15,6 +15,8 @@ FORMAT_VERSION = 1
 _LIBRARIES = ("cmdstanpy", "arviz-stats", "numpy", "scipy", "pandas", "snakemake")
 # Above this many numbers a variable is stored in single precision.
 _LARGE = 1_000_000
+# Above this many, only so many of its draws a chain are.
+_HUGE, _THINNED_DRAWS = 5_000_000, 125
 
 
 def library_versions() -> dict[str, str]:
@@ -41,10 +43,10 @@ def to_dataset(values: Mapping[str, np.ndarray], dimensions: Mapping[str, str]) 
     return dataset
 
 
-def values_of(tree: xr.DataTree) -> dict[str, np.ndarray]:
-    """All draws by parameter name, such as `coef[dbh]`, with the chains end to end."""
+def by_name(group: xr.Dataset) -> dict[str, np.ndarray]:
+    """Draws by parameter name, such as `coef[dbh]`, with the chains end to end."""
     values = {}
-    for variable, draws in tree["posterior"].data_vars.items():
+    for variable, draws in group.data_vars.items():
         flat = draws.to_numpy().reshape(-1, *draws.shape[2:])
         if flat.ndim == 1:
             values[str(variable)] = flat
@@ -52,6 +54,23 @@ def values_of(tree: xr.DataTree) -> dict[str, np.ndarray]:
             labels = draws[draws.dims[2]].to_numpy()
             values |= {f"{variable}[{label}]": flat[:, at] for at, label in enumerate(labels)}
     return values
+
+
+def values_of(tree: xr.DataTree) -> dict[str, np.ndarray]:
+    """Every parameter, at all the draws for which every parameter was stored."""
+    if "thinned" not in tree.children:
+        return by_name(tree["posterior"].to_dataset())
+    thinned = tree["thinned"].to_dataset()
+    return by_name(tree["posterior"].to_dataset().sel(draw=thinned["draw"])) | by_name(thinned)
+
+
+def thin_if_large(tree: xr.DataTree, variable: str) -> None:
+    """Move a variable with a value for each of thousands of plants to the group `thinned`."""
+    posterior = tree["posterior"].to_dataset()
+    if variable in posterior and posterior[variable].size > _HUGE:
+        step = max(posterior.sizes["draw"] // _THINNED_DRAWS, 1)
+        tree["thinned"] = posterior[[variable]].isel(draw=slice(None, None, step)).copy(deep=True)
+        tree["posterior"] = posterior.drop_dims(posterior[variable].dims[2])
 
 
 def detail(tree: xr.DataTree, name: str) -> Any:

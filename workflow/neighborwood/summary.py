@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from neighborwood.posterior import values_of
+from neighborwood.posterior import by_name
 
 # Diagnosed and stored, but too many or too technical for the summary.
 _DETAILS = ("group_effect[", "crowding_mean", "crowding_sd")
@@ -12,7 +12,7 @@ _DETAILS = ("group_effect[", "crowding_mean", "crowding_sd")
 
 def summarize(tree: xr.DataTree) -> pd.DataFrame:
     """A row for each diagnosed parameter."""
-    values = values_of(tree)
+    values = by_name(tree["posterior"].to_dataset())
     diagnostics = tree["diagnostics"].to_dataset().to_dataframe()
     names = [name for name in diagnostics.index if not name.startswith(_DETAILS)]
     draws = np.array([values[name] for name in names], dtype=float)

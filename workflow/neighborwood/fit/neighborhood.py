@@ -19,7 +19,7 @@ from neighborwood.model.basis import Basis
 from neighborwood.model.crowding import KernelParameters
 from neighborwood.model.names import DIMENSIONS
 from neighborwood.neighbors.segments import Segments
-from neighborwood.posterior import to_dataset
+from neighborwood.posterior import thin_if_large, to_dataset
 from neighborwood.sampling.engine import Draws, sample
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import load_model
@@ -152,9 +152,7 @@ def fit_neighborhood(
         compression=compression,
     )
     if scales := problem.scales(draws.run.variables):
-        tree["posterior"] = (
-            tree["posterior"]
-            .to_dataset()
-            .merge(to_dataset(scales, DIMENSIONS), join="exact", compat="equals")
-        )
+        stored = tree["posterior"].to_dataset()
+        tree["posterior"] = stored.assign(to_dataset(scales, DIMENSIONS).data_vars)
+    thin_if_large(tree, "group_effect")
     return tree

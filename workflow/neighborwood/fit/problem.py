@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.config.model import NeighborhoodModel
+from neighborwood.errors import InputError
 from neighborwood.model import names
 from neighborwood.model.families import typical_size
 from neighborwood.model.names import Values
@@ -18,6 +19,8 @@ from neighborwood.study import Study
 
 # A dense metric costs its size squared in every gradient.
 _MAX_DENSE = 400
+# All draws of every level are in memory while they are diagnosed.
+MAX_LEVELS = 100_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,13 @@ class Problem:
 
     @classmethod
     def of(cls, study: Study, model: NeighborhoodModel) -> Self:
-        return cls(study, model, scalars_of(study, model), _terms(study, model))
+        problem = cls(study, model, scalars_of(study, model), _terms(study, model))
+        if problem.n_levels > MAX_LEVELS:
+            raise InputError(
+                f"The groups have {problem.n_levels:,} levels, and the limit is {MAX_LEVELS:,}. "
+                "If each plant is a level, fit one census interval, or each species with `by`."
+            )
+        return problem
 
     @cached_property
     def estimated(self) -> dict[str, Scalar]:
