@@ -13,6 +13,7 @@ include: "workflow/rules/fit.smk"
 include: "workflow/rules/records.smk"
 include: "workflow/rules/summary.smk"
 include: "workflow/rules/calibration.smk"
+include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/status.smk"
 

@@ -1,0 +1,1 @@
+"""Our speed beside that of the published method and of NumPyro."""

@@ -1,0 +1,92 @@
+"""One workload, fitted by us and by each peer on the same core."""
+
+import json
+import logging
+import os
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from neighborwood.benchmark.numpyro_peer import measure_numpyro
+from neighborwood.benchmark.peer_data import Workload
+from neighborwood.benchmark.published_peer import measure_published
+from neighborwood.clock import cpu_seconds
+from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.sampling import Sampling
+from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.fit.problem import Problem
+from neighborwood.neighbors import search  # noqa: F401  (imports are not timed)
+from neighborwood.neighbors.files import read_segments, write_pairs, write_segments
+from neighborwood.posterior import detail, values_of
+from neighborwood.study import Study
+
+log = logging.getLogger(__name__)
+# Short fits are noisy, so they are repeated with new seeds and the median one is reported.
+_REPEATS, _SHORT_SECONDS = 5, 5.0
+
+
+def _ours(study: Study, model: NeighborhoodModel, folder: Path, seed: int) -> dict[str, Any]:
+    began = cpu_seconds()
+    write_pairs(study, model.radius, folder / "pairs.parquet")
+    write_segments(study, folder / "pairs.parquet", model.radius, folder)
+    searching = cpu_seconds() - began
+    tree = fit_neighborhood(study, read_segments(folder), model, Sampling(), seed)
+    if not tree.attrs["converged"]:
+        raise RuntimeError(f"Our own fit did not converge: {detail(tree, 'problems')}")
+    stages = {"neighbor search": searching} | detail(tree, "cpu_seconds")
+    # No peer is charged for diagnosing its draws either.
+    del stages["diagnostics"]
+    ess = float(tree["diagnostics"]["ess_bulk"].min())
+    return {"tree": tree, "ess": ess, "seconds": sum(stages.values()), "stages": stages}
+
+
+def _gradient_seconds(tree: xr.DataTree) -> float:
+    """With the sampler's own work, warm-up and output shared out among the gradients."""
+    return tree.attrs["sampling_cpu_seconds"] / float(tree["sample_stats"]["n_steps"].sum())
+
+
+def compare(name: str, study: Study, model: NeighborhoodModel, peers_python: Path) -> pd.DataFrame:
+    """A row for each peer."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    with tempfile.TemporaryDirectory() as scratch:
+        runs = [_ours(study, model, Path(scratch), seed=1)]
+        while len(runs) < _REPEATS and runs[0]["seconds"] < _SHORT_SECONDS:
+            runs.append(_ours(study, model, Path(scratch), seed=len(runs) + 1))
+        speeds = [run["ess"] / run["seconds"] for run in runs]
+        ours = runs[np.argsort(speeds)[len(runs) // 2]]
+        segments = read_segments(Path(scratch))
+        workload = Workload(Problem.of(study, model), segments, values_of(ours["tree"]))
+        log.info("%s: timing the peers", name)
+        peers = {
+            "published": measure_published(workload),
+            "numpyro": measure_numpyro(workload, peers_python),
+        }
+    speed = ours["ess"] / ours["seconds"]
+    return pd.DataFrame(
+        {
+            "workload": name,
+            "peer": peer,
+            "ratio": speed * measure.cpu_seconds / measure.ess,
+            "method": measure.method,
+            "extrapolated": measure.extrapolated,
+            "focal_rows": len(study.focal),
+            "pairs": segments.size,
+            "our_ess_per_second": speed,
+            "our_ess": ours["ess"],
+            "our_cpu_seconds": ours["seconds"],
+            "our_gradient_seconds": _gradient_seconds(ours["tree"]),
+            "our_stages": json.dumps({k: round(v, 3) for k, v in ours["stages"].items()}),
+            **{
+                f"peer_{key}": value
+                for key, value in asdict(measure).items()
+                if key not in ("method", "extrapolated")
+            },
+        }
+        for peer, measure in peers.items()
+    )
