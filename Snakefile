@@ -22,6 +22,7 @@ rule all:
     """Every dataset, and the published figures and tables."""
     default_target: True
     input:
+        default_outputs,
         rules.status.output,
 
 

@@ -94,6 +94,8 @@ def test_only_published_files_have_stand_ins():
     plan = Plan({"datasets": SHIPPED["datasets"] | own})
     assert list(plan.stand_ins) == ["germination_two_intercepts.stand-in"]
     assert "fig6" not in plan.figures
+    without_paper = Plan({"reproduce": False, "datasets": SHIPPED["datasets"] | own})
+    assert without_paper.by_default == ["germination", "medfish"]
 
 
 def test_simulated_growth_follows_the_published_equation():

@@ -97,6 +97,12 @@ def test_with_edge_correction_one_search_serves_all_radii(built):
     assert planned == {"tidy": 1, "truncate": 1, "segments": 2, "fit": 2, "summarize": 1}
 
 
+def test_the_default_target_builds_the_rest_after_a_named_one(built):
+    assert (built.results / "STATUS.md").exists()
+    built.configure({"stand": OWN_STAND, "another": OWN_STAND})
+    assert built.planned()["tidy"] == 1
+
+
 def test_a_data_file_replaced_by_an_older_one_is_refitted(built):
     file = built.folder / OWN_STAND["plants"]
     stem_map(seed=2).to_csv(file, index=False)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from neighborwood.paths import ROOT, SNAKEFILE, cache_folder
-from neighborwood.plan.startup import plain_errors
+from neighborwood.plan.startup import check_yaml, plain_errors
 from neighborwood.version import VERSION
 
 CONFIG = Path("config.yaml")
@@ -31,6 +31,14 @@ def _init(arguments: list[str]) -> None:
     with plain_errors():
         write_starter(CONFIG, parser.parse_args(arguments).file)
     print(f"Wrote {CONFIG}. Read it through, then run: neighborwood check")
+
+
+@plain_errors()
+def _config_arguments(arguments: list[str]) -> list[str]:
+    if not CONFIG.is_file() or any(word.startswith("--configfile") for word in arguments):
+        return []
+    check_yaml(CONFIG)
+    return ["--configfile", str(CONFIG)]
 
 
 def _with_our_profile(arguments: list[str]) -> list[str]:
@@ -68,7 +76,6 @@ def main() -> None:
         print(f"neighborwood {VERSION}" if arguments == ["--version"] else USAGE)
     else:
         # --configfile would swallow a target, so it comes before --snakefile.
-        ours = ["--configfile", str(CONFIG)] if CONFIG.is_file() else []
-        ours += ["--snakefile", str(SNAKEFILE)]
+        ours = [*_config_arguments(arguments), "--snakefile", str(SNAKEFILE)]
         python = _python()
         os.execv(python, [python, "-P", "-m", "snakemake", *ours, *_with_our_profile(arguments)])

@@ -128,6 +128,7 @@ def dataset_outputs(name):
     if plan[name].splits:
         outputs.append(f"results/{name}/levels.png")
     for dataset in leaves(name):
+        outputs += fits_of(dataset)
         outputs += [file for listed in DATASET_OUTPUTS for file in listed(dataset)]
     return outputs
 
@@ -157,7 +158,7 @@ def growth_entry(wildcards):
 
 def figure_outputs(name):
     origin = plan.origin(*FIGURE_DATASETS[name])
-    return f"results/figures/{name}{origin}.png"
+    return [f"results/figures/{name}{origin}.{kind}" for kind in ("png", "pdf", "csv")]
 
 
 def published_datasets():
@@ -169,7 +170,7 @@ def paper_outputs():
     tables = ["results/tables/reproduction.csv"] if plan.figures else []
     if "fig5" in plan.figures:
         tables.append("results/tables/growth_summary.csv")
-    return [*map(figure_outputs, plan.figures), *tables]
+    return [file for name in plan.figures for file in figure_outputs(name)] + tables
 
 
 @plain_errors()

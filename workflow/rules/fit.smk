@@ -1,5 +1,8 @@
 # Compile a Stan program, and fit one scenario of a stem map.
 
+# A compiler takes over a gigabyte, so they run one at a time.
+workflow.register_resource("compilers", 1)
+
 
 rule compile:
     """Fill the cache of compiled programs, which all projects share."""
@@ -13,6 +16,7 @@ rule compile:
     conda:
         ENVIRONMENT
     resources:
+        compilers=1,
         mem_mb=memory(3000),
         runtime=minutes(),
     params:

@@ -59,6 +59,11 @@ def published_files(dataset: Dataset) -> list[Source]:
     return []
 
 
+def is_published(dataset: Dataset) -> bool:
+    """Whether it is a shipped entry, on the data that it came with."""
+    return bool(published_files(dataset)) or (dataset.name in SHIPPED and dataset.simulates)
+
+
 @cache
 def _answers(url: str) -> bool:
     try:

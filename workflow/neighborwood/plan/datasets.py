@@ -10,7 +10,7 @@ from neighborwood.config.root import parse_config
 from neighborwood.config.scenarios import STAND_IN, Dataset
 from neighborwood.errors import InputError
 from neighborwood.paper.stand_ins import stand_in_for
-from neighborwood.paper.studies import FIGURE_DATASETS, SHIPPED, missing_files
+from neighborwood.paper.studies import FIGURE_DATASETS, is_published, missing_files
 from neighborwood.plan.levels import LEVELS, read_levels
 
 
@@ -60,7 +60,8 @@ class Plan:
     @property
     def by_default(self) -> list[str]:
         """The datasets of the default target."""
-        return [name for name in self.datasets if self.config.reproduce or name not in SHIPPED]
+        own = [name for name, dataset in self.datasets.items() if not is_published(dataset)]
+        return list(self.datasets) if self.config.reproduce else own
 
     @property
     def figures(self) -> list[str]:

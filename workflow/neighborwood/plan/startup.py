@@ -38,6 +38,15 @@ def refuse_repeated_keys(node: yaml.Node | None, file: str) -> None:
         refuse_repeated_keys(value, file)
 
 
+def check_yaml(file: Path) -> None:
+    """Snakemake refuses broken YAML without saying where."""
+    try:
+        with file.open("rb") as stream:
+            refuse_repeated_keys(yaml.compose(stream, yaml.SafeLoader), str(file))
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not valid YAML in UTF-8:\n{error}") from None
+
+
 def _discard_leftovers() -> None:
     """What `--unlock` and `--rerun-incomplete` would see to."""
     shutil.rmtree(_STATE / "locks", ignore_errors=True)
@@ -66,5 +75,5 @@ def start(workflow: Any) -> None:
     # A workflow that imports ours as a module keeps its own ways.
     if workflow.is_main_process and workflow.modifier.is_main_snakefile():
         for file in workflow.configfiles:
-            refuse_repeated_keys(yaml.compose(Path(file).read_bytes(), yaml.SafeLoader), file)
+            check_yaml(Path(file))
         recover_from_crash()

@@ -10,7 +10,7 @@ import yaml
 
 from neighborwood.config.scenarios import NO_NEIGHBORS, STAND_IN, Dataset
 from neighborwood.job import FAULTS
-from neighborwood.paper.studies import how_to_supply, published_files
+from neighborwood.paper.studies import SHIPPED, how_to_supply, is_published, published_files
 from neighborwood.plan.datasets import Plan
 
 RESULTS = Path("results")
@@ -55,8 +55,13 @@ class Status:
         return f"{simulated}\n{how_to_supply(files)}" if names else ""
 
     def remarks(self) -> list[str]:
-        """What tidying had to say about the data."""
-        lines = []
+        """What a user should know about the entries and their data."""
+        lines = [
+            f"{name}: your files took the place of a published study's, whose other keys and "
+            "priors still apply. To start afresh, give the entry another name."
+            for name, dataset in self.plan.datasets.items()
+            if name in SHIPPED and not is_published(dataset)
+        ]
         for name in self.plan.datasets:
             with suppress(FileNotFoundError, json.JSONDecodeError):
                 notes = json.loads((RESULTS / name / "study" / "study.json").read_text())["notes"]
