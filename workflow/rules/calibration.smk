@@ -1,4 +1,4 @@
-"""Simulation-based calibration of the sampler, which takes no dataset."""
+# Simulation-based calibration of the sampler, which takes no dataset.
 
 from neighborwood.config.checks import CALIBRATED_FAMILIES, CALIBRATION_REPLICATES, batches
 

@@ -1,6 +1,7 @@
 """Models of the same observations, ranked by how well they predict those held out."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 TIE_ERRORS = 2
 # Where models predict nearly alike, the standard error of their difference is itself too small.
 TIE_ELPD = 4
+BASELINE = "no_neighbors"
 BEST, TIE, WORSE, UNRANKED = "best", "tie", "worse", "not converged"
 _COLUMNS = ("rank", "verdict", "elpd", "elpd_se", "elpd_diff", "diff_se")
 
@@ -66,3 +68,15 @@ def compare(
     table = keys.join(pd.DataFrame(rows.values())).assign(converged=keys["scenario"].isin(ranked))
     counts = table.columns.intersection(["rank", "held_out", "high_pareto_k"])
     return table.astype(dict.fromkeys(counts, "Int64"))
+
+
+def read_loo(folder: Path) -> pd.DataFrame | None:
+    """None for a fit that did not converge, whose folder is empty."""
+    file = folder / "loo.parquet"
+    return pd.read_parquet(file) if file.exists() else None
+
+
+def leading_scenario(comparison: pd.DataFrame) -> str | None:
+    """The best of the converged scenarios that have neighbors."""
+    ranked = comparison.loc[comparison["converged"], "scenario"]
+    return next((name for name in ranked if name != BASELINE), None)

@@ -13,7 +13,7 @@ from PIL import Image
 
 from neighborwood.report.wording import cell
 
-Tone = Literal["result", "good", "caution", "bad"]
+Tone = Literal["result", "good", "caution", "bad", "pending"]
 _PIXELS_WIDE = 1400
 _MOST_ROWS = 200
 

@@ -30,7 +30,7 @@ def estimate_of(draws: np.ndarray, unit: str | None = None) -> str:
 
 
 def with_unit(amount: str, unit: str | None) -> str:
-    return f"{amount} {unit}" if unit else amount
+    return f"{amount} {unit}" if unit and unit != "%" else amount + (unit or "")
 
 
 def counted(count: int, noun: str) -> str:
@@ -50,3 +50,8 @@ def cell(value: object) -> str:
     if isinstance(value, Integral):
         return f"{int(value):,}" if abs(int(value)) > 9999 else str(value)
     return number(float(value), 4) if isinstance(value, Real) else str(value)
+
+
+def gain(elpd: float, se: float) -> str:
+    signed = f"{elpd:+,.1f}".replace("-", "−")
+    return f"{signed} in log predictive density, with standard error {se:,.1f}"

@@ -1,0 +1,109 @@
+"""All checks of one fit that need its neighbors, made in one pass over the rows."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from threadpoolctl import threadpool_limits
+
+from neighborwood.checks.fitted import Block, Fitted, spaced
+from neighborwood.checks.held_out import own_levels, unit_log_likelihood
+from neighborwood.checks.one_more import one_more_neighbor
+from neighborwood.checks.predictive import PREDICTED, per_trial, predictive_checks, rank_residuals
+from neighborwood.checks.psis import psis_loo
+from neighborwood.model import names
+from neighborwood.model.families import expected_response, random_response
+from neighborwood.model.predictor import class_parts
+from neighborwood.neighbors.segments import Segments
+from neighborwood.study import ONE_CLASS, Study
+
+# Odd, so that with the observed responses the smallest two-sided p-value is a round 0.005.
+_REPLICATES = 399
+_MOST_REPLICATED_NUMBERS = 100_000_000
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The model without neighbors has `loo` alone."""
+
+    loo: pd.DataFrame
+    """A row a plant or site."""
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row a response: predicted, residual, what neighbors add, and crowding by class."""
+    statistics: pd.DataFrame = field(default_factory=pd.DataFrame)
+    curves: pd.DataFrame = field(default_factory=pd.DataFrame)
+    one_more: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def save(self, folder: Path) -> None:
+        for part in fields(self):
+            getattr(self, part.name).to_parquet(folder / f"{part.name}.parquet", index=False)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*(pd.read_parquet(folder / f"{part.name}.parquet") for part in fields(cls)))
+
+
+def _block_loo(fitted: Fitted, block: Block, own: pd.DataFrame) -> pd.DataFrame:
+    return psis_loo(unit_log_likelihood(fitted, block, own.iloc[block.rows]))
+
+
+def leave_one_out(fitted: Fitted) -> pd.DataFrame:
+    own = own_levels(fitted.study)
+    parts = [_block_loo(fitted, block, own) for block in fitted.blocks()]
+    return pd.concat(parts, ignore_index=True)
+
+
+def crowding_columns(block: Block) -> dict[str, np.ndarray]:
+    assert block.crowding is not None
+    means = np.maximum(block.crowding.mean(axis=0), 0).T
+    return dict(zip(names.by_class("crowding", block.study), means, strict=True))
+
+
+def _against(study: Study, rows: pd.DataFrame) -> dict[str, np.ndarray]:
+    crowding = rows[names.by_class("crowding", study)].to_numpy()
+    against = {PREDICTED: rows[PREDICTED].to_numpy()}
+    if study.classes == ONE_CLASS or len(study.classes) > 2:
+        return against | {"crowding": crowding.sum(axis=1)}
+    return against | {f"{name} crowding": crowding[:, at] for at, name in enumerate(study.classes)}
+
+
+def _assess_neighbors(fitted: Fitted, rng: np.random.Generator) -> Assessment:
+    study, model, own = fitted.study, fitted.model, own_levels(fitted.study)
+    wanted = np.clip(_MOST_REPLICATED_NUMBERS // len(study.focal), 199, _REPLICATES)
+    chosen = spaced(fitted.draws, wanted)
+    values = names.take(fitted.values, chosen)
+    sets = np.empty((1 + len(chosen), len(study.focal)), dtype=np.float32)
+    sets[0] = per_trial(study, study.focal["response"].to_numpy(float))
+    loo, rows = [], []
+    for block in fitted.blocks():
+        assert block.crowding is not None
+        loo.append(_block_loo(fitted, block, own))
+        given = (block.study, model.family, values, block.predictor[chosen])
+        sets[1:, block.rows] = per_trial(block.study, random_response(*given, rng))
+        added = np.sum(class_parts(block.study, model, values, block.crowding[chosen]), axis=0)
+        columns = {
+            PREDICTED: per_trial(block.study, expected_response(*given)).mean(axis=0),
+            "residual": rank_residuals(sets[0, block.rows], sets[1:, block.rows]),
+            "added": added.mean(axis=0),
+        }
+        rows.append(pd.DataFrame(columns | crowding_columns(block), index=block.rows))
+    table = pd.concat(rows).sort_index()
+    checks = predictive_checks(study, model.family, sets, _against(study, table))
+    return Assessment(pd.concat(loo, ignore_index=True), table, *checks, one_more_neighbor(fitted))
+
+
+def assess(
+    study: Study, segments: Segments | None, tree: xr.DataTree, seed: int
+) -> Assessment | None:
+    """None for a fit that did not converge."""
+    if not tree.attrs["converged"]:
+        return None
+    rng = np.random.default_rng(seed)
+    with threadpool_limits(1):
+        fitted = Fitted.of(study, segments, tree, rng)
+        if fitted.model.neighbors:
+            return _assess_neighbors(fitted, rng)
+        return Assessment(leave_one_out(fitted))

@@ -1,0 +1,88 @@
+"""Whether the data or the prior decide the kernel's parameters."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from arviz_stats.base import array_stats
+
+from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.priors import Prior
+from neighborwood.model.names import Values
+from neighborwood.model.parameters import Scalar, scalars_of
+from neighborwood.model.prior_draws import draw_prior
+from neighborwood.study import Study
+
+# The threshold of Kallioinen et al. 2024, and ArviZ's default powers.
+SENSITIVE = 0.05
+_POWERS = (0.99, 1.01)
+NARROW, WIDE = 0.5, 0.75
+_PRIOR_DRAWS = 20_000
+
+
+class Identifiability(NamedTuple):
+    parameter: str
+    prior: Prior
+    prior_draws: np.ndarray
+    """Empty if the prior is flat."""
+    draws: np.ndarray
+    positive: bool
+    width: float
+    """The posterior's 90% interval over the prior's, on a log scale if positive."""
+    sensitivity: float
+    """To raising this parameter's prior to a power."""
+
+    @property
+    def verdict(self) -> Literal["identified", "partly identified", "not identified"]:
+        if self.width > WIDE:
+            return "not identified"
+        leans = self.width > NARROW or self.sensitivity >= SENSITIVE
+        return "partly identified" if leans else "identified"
+
+
+def log_prior(prior: Prior, value: np.ndarray) -> np.ndarray:
+    """Up to a constant."""
+    match prior.distribution, prior.arguments:
+        case "normal", (mean, sd):
+            return -0.5 * ((value - mean) / sd) ** 2
+        case "half_normal", (sd,):
+            return -0.5 * (value / sd) ** 2
+        case "student_t", (df, mean, sd):
+            return -(df + 1) / 2 * np.log1p(((value - mean) / sd) ** 2 / df)
+        case "lognormal", (mean, sd):
+            return -0.5 * ((np.log(value) - mean) / sd) ** 2 - np.log(value)
+        case "exponential", (rate,):
+            return -rate * value
+        case "gamma", (shape, rate):
+            return (shape - 1) * np.log(value) - rate * value
+    return np.zeros_like(value)
+
+
+def _sensitivity(draws: np.ndarray, density: np.ndarray) -> float:
+    if np.ptp(density) < 1e-6:
+        return 0.0
+    # Powers this near to 1 give weights so even that they need no smoothing.
+    weights = [np.exp((power - 1) * (density - density.mean()))[None] for power in _POWERS]
+    return float(array_stats.power_scale_sense(draws[None], *weights, *_POWERS))
+
+
+def _judge(scalar: Scalar, draws: np.ndarray, rng: np.random.Generator) -> Identifiability:
+    prior, possible, width = scalar.prior, np.zeros(0), 0.0
+    assert prior
+    if prior.distribution != "flat":
+        possible = draw_prior(prior, _PRIOR_DRAWS, rng)
+        possible = possible[possible > 0] if scalar.positive else possible
+    if len(possible):
+        ends = [scalar.to_free(np.quantile(one, [0.05, 0.95])) for one in (draws, possible)]
+        width = np.ptp(ends[0]) / np.ptp(ends[1])
+    sensitivity = _sensitivity(scalar.to_free(draws), log_prior(prior, draws))
+    return Identifiability(scalar.name, prior, possible, draws, scalar.positive, width, sensitivity)
+
+
+def identifiability(
+    study: Study, model: NeighborhoodModel, values: Values, rng: np.random.Generator
+) -> list[Identifiability]:
+    return [
+        _judge(scalar, values[scalar.name].astype(float), rng)
+        for scalar in scalars_of(study, model)
+        if scalar.prior and scalar.name in ("decay", "shape", "size_exponent")
+    ]

@@ -1,0 +1,198 @@
+"""Why this kernel and this radius, and can the data estimate the kernel at all?"""
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.checks.comparison import BASELINE, difference
+from neighborwood.checks.identifiability import NARROW, SENSITIVE, WIDE, identifiability
+from neighborwood.checks.one_more import quantiles
+from neighborwood.checks.reach import (
+    TOLERATED_SHARE,
+    RadiusVerdict,
+    halving_distance,
+    judge_radius,
+    share_beyond,
+)
+from neighborwood.figures.effects import across_radii, prior_and_posterior
+from neighborwood.model import names
+from neighborwood.report.analysis import Analysis, Chapter
+from neighborwood.report.common import comparison_table
+from neighborwood.report.effect import COMPARISON
+from neighborwood.report.page import Finding, Part, Section, Table
+from neighborwood.report.wording import counted, gain, listed, number, percent
+
+RADIUS, IDENTIFIABILITY = "Radius", "Identifiability"
+_MEANINGS = {
+    "decay": "how fast the effect fades with distance",
+    "shape": "the kernel's shape",
+    "size_exponent": "how the effect grows with a neighbor's size",
+}
+
+
+def _kernel_finding(analysis: Analysis) -> list[Finding]:
+    best_of = {model.kernel: name for name, model in reversed(analysis.candidates.items())}
+    best, scores = analysis.model.kernel, analysis.scores
+    gaps = {
+        kernel: difference(scores[analysis.leader], scores[name])
+        for kernel, name in best_of.items()
+        if kernel != best
+    }
+    if not gaps:
+        return []
+    answer = f"The {best} kernel predicts best."
+    if tied := [kernel for kernel, gap in gaps.items() if gap.is_tie]:
+        answer = f"The {listed([best, *tied])} kernels tie: the data do not choose among them."
+    leads = [f"over {kernel} by {gap.elpd:,.1f} ± {gap.se:,.1f}" for kernel, gap in gaps.items()]
+    detail = f"In log predictive density ± its standard error, {best} leads {listed(leads)}."
+    return [Finding("Which kernel?", answer, detail, section=COMPARISON)]
+
+
+def comparison_chapter(analysis: Analysis) -> Chapter:
+    findings, subject = _kernel_finding(analysis), analysis.subject
+    deciding = [one for name, one in analysis.scores.items() if name in (analysis.leader, BASELINE)]
+    unreliable = np.any([~one["reliable"] for one in deciding], axis=0)
+    if unreliable.any():
+        answer = f"Less so for {unreliable.sum():,} of {counted(len(unreliable), subject)}."
+        detail = (
+            "Each of these moves the fit so much that its score is unreliable (a high Pareto k), "
+            "which flatters the model. Look for outliers, and prefer cross-validation if a verdict "
+            "is close."
+        )
+        question = "Can the comparison be trusted?"
+        findings.append(Finding(question, answer, detail, "caution", COMPARISON))
+    titled = analysis.comparison.assign(
+        scenario=analysis.comparison["scenario"].map(analysis.title)
+    )
+    titled = titled.astype({"rank": "Int64", "high_pareto_k": "Int64"})
+    caption = f"Every model on the same {subject}s, each left out in turn (PSIS-LOO)."
+    return Chapter(findings, Section(COMPARISON, [comparison_table(titled, caption)]))
+
+
+def _radius_finding(
+    analysis: Analysis, verdicts: dict[str, RadiusVerdict], share: np.ndarray | None
+) -> Finding:
+    model, (verdict, larger) = analysis.model, verdicts[analysis.leader]
+    radius = f"A radius of {analysis.distance(model.radius)}"
+    said = "may or may not be large enough" if verdict == "uncertain" else f"is {verdict}"
+    answer = f"{radius} {said}."
+    detail = [f"The {model.kernel} kernel has no finite total, so only radii can be compared."]
+    if share is not None:
+        median, low, high = map(percent, quantiles(share).values())
+        detail = [
+            f"Of the kernel's weight, {median} lies beyond it (95% interval {low} to {high})."
+        ]
+    if larger:
+        detail.append(f"The best larger radius gives {gain(*larger)}.")
+    too_small = {
+        other.radius
+        for name, other in analysis.candidates.items()
+        if other.kernel == model.kernel
+        and other.radius < model.radius
+        and verdicts[name].verdict == "too small"
+    }
+    if too_small:
+        answer += f" Too small: {listed(map(analysis.distance, sorted(too_small)))}."
+    if verdict != "large enough" and not larger:
+        detail.append(
+            f"Add a larger one, as in `radius: [{model.radius:g}, {2 * model.radius:g}]`."
+        )
+    question = "Is the radius large enough?"
+    tone = "good" if verdict == "large enough" else "caution"
+    return Finding(question, answer, " ".join(detail), tone, RADIUS)
+
+
+def _estimates_by_radius(analysis: Analysis) -> pd.DataFrame:
+    study, rows = analysis.study, []
+    for scenario, model in analysis.candidates.items():
+        values = analysis.draws[scenario]
+        scale = "mean" if model.adds_sources else "sd"
+        pairs = zip(
+            *(names.by_class(one, study) for one in ("effect", f"crowding_{scale}")), strict=True
+        )
+        quantities = {
+            f"{effect}\nper {scale} of crowding": values[effect] * values[spread]
+            for effect, spread in pairs
+        } | {
+            analysis.axis("halving distance", "distance"): halving_distance(model.kernel, values),
+            "size exponent": values.get("size_exponent"),
+        }
+        rows += [
+            {"kernel": model.kernel, "radius": model.radius, "quantity": name, **quantiles(draws)}
+            for name, draws in quantities.items()
+            if draws is not None
+        ]
+    return pd.DataFrame(rows).drop_duplicates(["kernel", "radius", "quantity"])
+
+
+def radius_chapter(analysis: Analysis) -> Chapter:
+    if analysis.evidence.verdict == "none":
+        return Chapter(
+            [], Section(RADIUS, ["With no evidence for an effect, no radius is judged."])
+        )
+    models = analysis.candidates
+    shares = {name: share_beyond(model, analysis.draws[name]) for name, model in models.items()}
+    verdicts = {name: judge_radius(name, shares[name], models, analysis.scores) for name in models}
+    rows = [
+        {"kernel": model.kernel, "radius": model.radius, "verdict": verdicts[name].verdict}
+        | {"weight beyond the radius": _share_text(shares[name])}
+        for name, model in models.items()
+    ]
+    table = (
+        pd.DataFrame(rows).drop_duplicates(["kernel", "radius"]).sort_values(["kernel", "radius"])
+    )
+    caption = (
+        "A radius is too small if a larger one predicts clearly better, or if almost surely more "
+        f"than {percent(TOLERATED_SHARE)} of the kernel's weight lies beyond it."
+    )
+    parts: list[Part] = [Table(table, caption)]
+    if table["radius"].nunique() > 1:
+        drawn = across_radii(_estimates_by_radius(analysis), analysis.axis("radius", "distance"))
+        caption = "Estimates by radius, with 95% intervals. They settle once the radius suffices."
+        parts.append(analysis.picture("radii", drawn, caption))
+    finding = _radius_finding(analysis, verdicts, shares[analysis.leader])
+    return Chapter([finding], Section(RADIUS, parts))
+
+
+def _share_text(share: np.ndarray | None) -> str:
+    if share is None:
+        return "not defined"
+    return "{} ({} to {})".format(*map(percent, quantiles(share).values()))
+
+
+def identifiability_chapter(analysis: Analysis) -> Chapter:
+    rng = np.random.default_rng(analysis.seed)
+    judged = identifiability(analysis.study, analysis.model, analysis.values, rng)
+    if not judged:
+        return Chapter([], Section(IDENTIFIABILITY, []))
+    answers = [f"{analysis.label(one.parameter)} is {one.verdict}" for one in judged]
+    sentences = {
+        "identified": "The data decide {}.",
+        "partly identified": "The data inform {}, but another prior would move the estimate.",
+        "not identified": "The data say little about {}, so do not report that as an estimate.",
+    }
+    detail = " ".join(sentences[one.verdict].format(_MEANINGS[one.parameter]) for one in judged)
+    verdicts = {one.verdict for one in judged}
+    lead = {"identified": "Yes", "not identified": "No"}.get(" ".join(verdicts), "In part")
+    tone = "good" if lead == "Yes" else "caution"
+    question = "Can these data estimate the kernel?"
+    finding = Finding(question, f"{lead}: {listed(answers)}.", detail, tone, IDENTIFIABILITY)
+    table = pd.DataFrame(
+        {
+            "parameter": analysis.label(one.parameter),
+            "prior": str(one.prior),
+            "posterior width / prior width": float(number(one.width, 2)),
+            "prior sensitivity": round(one.sensitivity, 3),
+            "verdict": one.verdict,
+        }
+        for one in judged
+    )
+    caption = (
+        f"A parameter is identified if its posterior is at most {NARROW} times as wide as its "
+        f"prior and its sensitivity to power-scaling that prior is below {SENSITIVE}. Above {WIDE} "
+        "times as wide, it is not identified."
+    )
+    drawn = prior_and_posterior(
+        judged, {one.parameter: analysis.label(one.parameter) for one in judged}
+    )
+    picture = analysis.picture("priors", drawn, "Prior and posterior, each scaled to its peak.")
+    return Chapter([finding], Section(IDENTIFIABILITY, [picture, Table(table, caption)]))

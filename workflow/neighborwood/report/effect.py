@@ -1,0 +1,186 @@
+"""Is there a neighbor effect, how large is it, and how far does it reach?"""
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.checks.correlogram import is_mapped, plots_of
+from neighborwood.checks.one_more import CONTRAST, quantiles
+from neighborwood.checks.reach import halving_distance
+from neighborwood.checks.seed_rain import has_surface, seed_rain
+from neighborwood.figures.effects import effect_curves
+from neighborwood.figures.value_map import value_map
+from neighborwood.model import names
+from neighborwood.model.crowding import KernelParameters
+from neighborwood.model.kernels import KERNELS
+from neighborwood.report.analysis import Analysis, Chapter
+from neighborwood.report.page import Finding, Part, Section, Table, Tone
+from neighborwood.report.wording import estimate, estimate_of, gain, listed, number, with_unit
+from neighborwood.study import CONSPECIFIC_CLASSES, ONE_CLASS
+from neighborwood.summary import summarize
+
+EFFECT, COMPARISON = "Neighbor effect", "Model comparison"
+
+
+def _direction(analysis: Analysis) -> str:
+    study, by_sign = analysis.study, dict[str, list[str]]()
+    for kind, name in zip(study.classes, names.by_class("effect", study), strict=True):
+        low, high = np.quantile(analysis.values[name], [0.025, 0.975])
+        if low * high > 0:
+            by_sign.setdefault("higher" if low > 0 else "lower", []).append(kind)
+    phrases = [
+        f"{sign} with more {'' if study.classes == ONE_CLASS else listed(kinds) + ' '}crowding"
+        for sign, kinds in by_sign.items()
+    ]
+    if not phrases:
+        return f"crowding helps to predict {analysis.response}, though its direction is unsettled"
+    return f"the expected {analysis.response} is {', and '.join(phrases)}"
+
+
+def _existence(analysis: Analysis) -> Finding:
+    evidence, best = analysis.evidence, f"The best model ({analysis.title(analysis.leader)})"
+    how = {"clear": "better than"}.get(evidence.verdict, "no better, beyond noise, than")
+    detail = (
+        f"{best} predicts held-out {analysis.subject}s {how} a model without neighbors: "
+        f"{gain(*evidence.gain)}."
+    )
+    if np.isnan(evidence.gain.elpd):
+        detail = "The model without neighbors did not converge, so only the interval can be judged."
+    answers: dict[str, tuple[str, str, Tone]] = {
+        "clear": (
+            f"Yes: {_direction(analysis)}.",
+            "Habitat or plant age can cause such a pattern as well as interaction can.",
+            "result",
+        ),
+        "weak": (
+            f"The evidence is weak: {_direction(analysis)}.",
+            "Yet the 95% interval of the effect leaves out zero.",
+            "caution",
+        ),
+        "none": (
+            "There is no evidence for a neighbor effect.",
+            "That does not show that there is none: the design may be too small to detect it.",
+            "result",
+        ),
+    }
+    answer, more, tone = answers[evidence.verdict]
+    question = f"Do neighbors matter for {analysis.response}?"
+    return Finding(question, answer, f"{detail} {more}", tone, COMPARISON)
+
+
+def _changes(analysis: Analysis) -> tuple[pd.DataFrame, str | None]:
+    """The effect of one more neighbor, and its unit."""
+    table = analysis.assessment.one_more.copy()
+    if analysis.model.family not in ("bernoulli", "binomial"):
+        return table, analysis.unit("response")
+    table[["median", "low", "high"]] *= 100
+    return table, "percentage points"
+
+
+def _neighbor(analysis: Analysis, size: float) -> str:
+    if "size" not in analysis.study.plants or analysis.model.size_exponent == "none":
+        return "neighbor"
+    return f"neighbor of median size ({with_unit(number(size), analysis.unit('size'))})"
+
+
+def _sizes(analysis: Analysis) -> list[Finding]:
+    changes, unit = _changes(analysis)
+    quoted = changes[changes["quoted"]].set_index("neighbor_class")
+    said = {
+        kind: estimate(*row, unit) for kind, row in quoted[["median", "low", "high"]].iterrows()
+    }
+    size, distance = quoted[["size", "distance"]].iloc[0]
+    lead = f"One more {_neighbor(analysis, size)} at a distance of {analysis.distance(distance)}"
+    classes = analysis.study.classes
+    each = [said[kind] + ("" if classes == ONE_CLASS else f" if {kind}") for kind in classes]
+    answer = f"{lead} changes {analysis.response} by {listed(each[:4])}."
+    detail = f"This is the average over the {analysis.subject}s."
+    detail += " For survival it covers the whole interval." * ("interval" in analysis.study.focal)
+    detail += " The figure has the other classes." * (len(each) > 4)
+    findings = [Finding("How large is the effect?", answer, detail, section=EFFECT)]
+    if classes == CONSPECIFIC_CLASSES:
+        low, high = quoted.loc[CONTRAST, ["low", "high"]]
+        answer = "The data do not tell conspecific from heterospecific neighbors."
+        if low * high > 0:
+            answer = (
+                f"Yes: a conspecific neighbor leaves {analysis.response} "
+                f"{'lower' if high < 0 else 'higher'} than a heterospecific one does."
+            )
+        detail = f"At that size and distance, the difference is {said[CONTRAST]}."
+        findings.append(Finding("Do conspecifics differ?", answer, detail, section=EFFECT))
+    return findings
+
+
+def _reach(analysis: Analysis) -> list[Finding]:
+    kernel, values, detail = analysis.model.kernel, analysis.values, ""
+    if (halving := halving_distance(kernel, values)) is not None:
+        distance = estimate_of(halving, analysis.unit("distance"))
+        answer = f"A neighbor's effect has fallen to half at a distance of {distance}."
+        if np.median(halving) > analysis.model.radius:
+            detail = "That lies beyond the radius, so it is an extrapolation."
+    elif kernel == "power":
+        kept = estimate_of(100 * 0.5 ** values["decay"], "%")
+        answer = f"At twice the distance, a neighbor's effect falls to {kept}."
+        detail = "The power kernel has no single distance at which the effect halves."
+    else:
+        return []
+    return [Finding("How far does it reach?", answer, detail, section=EFFECT)]
+
+
+def _kernel_curve(analysis: Analysis) -> pd.DataFrame:
+    model, kernel = analysis.model, KERNELS[analysis.model.kernel]
+    points = KernelParameters.of(analysis.study, model, analysis.values)
+    distances = model.radius * np.linspace(0.02 if kernel.singular else 0, 1, 80)
+    seen = np.tile(kernel.seen(distances, analysis.study.least_distance), (len(points.decay), 1))
+    weights = kernel.weight(seen, points.decay[:, None], points.shape[:, None])
+    relative = weights / weights.max(axis=1, keepdims=True)
+    return pd.DataFrame({"distance": distances, **quantiles(relative)})
+
+
+def _crowding_map(analysis: Analysis) -> Part:
+    study, model, rows = analysis.study, analysis.model, analysis.assessment.rows
+    unit, places = analysis.unit("distance"), study.focal[["x", "y"]].assign(plot=plots_of(study))
+    if not model.adds_sources:
+        total = rows[names.by_class("crowding", study)].sum(axis=1)
+        drawn = value_map(places.assign(value=total), "crowding", unit)
+        caption = f"Crowding at each focal {analysis.subject}, by neighbors of all classes."
+        return analysis.picture("crowding_map", drawn, f"{caption} Posterior means.")
+    surface = has_surface(study, model)
+    cells = seed_rain(study, model, analysis.values) if surface else places.join(rows["added"])
+    label = f"{analysis.response} from sources"
+    drawn = value_map(cells.rename(columns={"added": "value"}), label, unit, grid=surface)
+    caption = "What the sources add to the background, per unit of exposure. Posterior means."
+    return analysis.picture("crowding_map", drawn, caption)
+
+
+def _estimates(analysis: Analysis) -> Table:
+    table = summarize(analysis.tree)[["parameter", "q50", "q2.5", "q97.5", "mean", "sd"]]
+    table["parameter"] = table["parameter"].map(analysis.label)
+    caption = (
+        f"Estimates for the best model ({analysis.title(analysis.leader)}), in the data's units. "
+        "summary.csv has those of every scenario."
+    )
+    return Table(table.rename(columns={"q50": "median", "q2.5": "2.5%", "q97.5": "97.5%"}), caption)
+
+
+def effect_chapter(analysis: Analysis) -> Chapter:
+    findings = [_existence(analysis), *_sizes(analysis)]
+    changes, unit = _changes(analysis)
+    drawn = effect_curves(
+        _kernel_curve(analysis),
+        changes[changes["neighbor_class"].isin(analysis.study.classes)],
+        analysis.axis("distance", "distance"),
+        f"change in {analysis.response}" + (f"\n({unit})" if unit else ""),
+    )
+    caption = (
+        "The effect by distance. Left: a neighbor's weight, relative to its peak. Right: what one "
+        f"more {_neighbor(analysis, changes['size'].iloc[0])} does to the average "
+        f"{analysis.subject}. Lines are posterior medians, and bands 95% intervals."
+    )
+    parts: list[Part] = [analysis.picture("effect", drawn, caption)]
+    if analysis.evidence.verdict == "none":
+        parts.insert(0, "With no evidence for an effect, the kernel's shape is mostly its prior's.")
+    else:
+        findings += _reach(analysis)
+    if is_mapped(analysis.study):
+        parts.append(_crowding_map(analysis))
+    return Chapter(findings, Section(EFFECT, [*parts, _estimates(analysis)]))

@@ -1,0 +1,105 @@
+"""Does the model describe the data, and what is left in space?"""
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.checks.correlogram import correlogram, is_mapped, plots_of
+from neighborwood.checks.predictive import MISFIT_LEVEL
+from neighborwood.figures.misfit import correlogram_panel, predictive_panels
+from neighborwood.figures.value_map import value_map
+from neighborwood.report.analysis import Analysis, Chapter
+from neighborwood.report.page import Finding, Part, Section, Table
+from neighborwood.report.wording import listed, number
+
+PREDICTIVE, SPACE = "Predictive checks", "Residuals in space"
+
+
+def _advice(analysis: Analysis, failed: list[str]) -> list[str]:
+    """What a user can try, for the kinds of check that failed."""
+    family, text = analysis.model.family, " ".join(failed)
+    shape = {
+        "normal": "`family: student_t` allows for outliers, and `lognormal` for skew.",
+        "poisson": "`family: negative_binomial` allows for more scatter and more zeros.",
+        "binomial": "A group intercept allows for more scatter among sites.",
+    }
+    scatter = "`sigma_scales_with_size: true` lets large plants vary more than small ones."
+    has_shape = any(not name.startswith(("trend", "scatter")) for name in failed)
+    return [
+        *([shape[family]] if has_shape and family in shape else []),
+        *([scatter] if "large over" in text and not analysis.study.sigma_scales_with_size else []),
+        *(["A curved trend calls for another covariate or family."] if "trend" in text else []),
+    ]
+
+
+def predictive_chapter(analysis: Analysis) -> Chapter:
+    statistics, question = analysis.assessment.statistics, "Does the model reproduce the data?"
+    failed = statistics.loc[~statistics["fits"], "check"].tolist()
+    detail = "Datasets simulated from the fitted model look like the real one."
+    finding = Finding(
+        question, f"Yes, in all {len(statistics)} checks.", detail, "good", PREDICTIVE
+    )
+    if failed:
+        answer = f"Not in {len(failed)} of {len(statistics)} checks."
+        detail = f"It misses the {listed(failed)}, so its intervals may be too narrow."
+        detail = " ".join([detail, *_advice(analysis, failed)])
+        finding = Finding(question, answer, detail, "caution", PREDICTIVE)
+    is_share = analysis.model.family == "binomial"
+    response = f"share {analysis.response}" if is_share else analysis.response
+    picture = analysis.picture(
+        "predictive",
+        predictive_panels(analysis.assessment.curves, response),
+        "The data against datasets simulated from the fitted model. Means are over bins of equal "
+        "count. Points far outside a band show what the model gets wrong.",
+    )
+    headings = {"low": "simulated, 2.5%", "high": "simulated, 97.5%", "fits": "reproduced"}
+    table = statistics.drop(columns="p_value").rename(columns=headings)
+    caption = f"A check fails if at most {MISFIT_LEVEL:.0%} of the simulations are as extreme."
+    return Chapter([finding], Section(PREDICTIVE, [picture, Table(table, caption)]))
+
+
+def _space_finding(analysis: Analysis, table: pd.DataFrame) -> Finding:
+    question, subject = "Could it be habitat instead?", analysis.subject
+    if table.empty:
+        lack = "lie too far apart" if is_mapped(analysis.study) else "have no coordinates"
+        detail = f"The {subject}s {lack}, so their residuals cannot be compared in space."
+        return Finding(question, "This cannot be checked.", detail, "caution")
+    above = table[table["above"]]
+    if above.empty:
+        detail = (
+            "Habitat that varies just as crowding does leaves no trace in the residuals, so this "
+            "does not rule it out."
+        )
+        return Finding(question, "The residuals show no spatial structure.", detail, "good", SPACE)
+    peak = above.loc[above["moran"].idxmax()]
+    detail = (
+        f"Near {subject}s are more alike than the model explains, in {len(above)} of {len(table)} "
+        f"distance classes. Moran's I reaches {number(peak['moran'], 2)} at a distance of about "
+        f"{analysis.distance(float(number(peak['distance'], 2).replace(',', '')))}. Soil, light or "
+        "too small a radius can do this. It can mimic or mask a neighbor effect, and makes "
+        "intervals too narrow. Add habitat as `covariates` or `groups`, and run cross-validation."
+    )
+    answer = "Possibly: spatial structure is left in the residuals."
+    return Finding(question, answer, detail, "caution", SPACE)
+
+
+def space_chapter(analysis: Analysis) -> Chapter:
+    study, table, parts = analysis.study, pd.DataFrame(), list[Part]()
+    if is_mapped(study):
+        residuals = analysis.assessment.rows["residual"].to_numpy()
+        rng = np.random.default_rng(analysis.seed)
+        table = correlogram(study, residuals, analysis.model.radius, rng)
+        points = study.focal[["x", "y"]].assign(plot=plots_of(study), value=residuals)
+        caption = (
+            "Residuals by place. They run from −1 (below every simulation from the model) to 1 "
+            "(above every one). Patches of one color point to something that the model lacks."
+        )
+        drawn = value_map(points, "residual", analysis.unit("distance"), signed=True)
+        parts.append(analysis.picture("residual_map", drawn, caption))
+    if not table.empty:
+        caption = (
+            "Correlation of residuals by distance. Independent residuals stay within the whole "
+            "envelope in 95% of datasets."
+        )
+        drawn = correlogram_panel(table, analysis.axis("distance", "distance"))
+        parts.append(analysis.picture("correlogram", drawn, caption))
+    return Chapter([_space_finding(analysis, table)], Section(SPACE, parts))

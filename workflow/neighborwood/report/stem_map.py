@@ -1,0 +1,62 @@
+"""The report of a stem map, put together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from neighborwood.report import choices, methods, misfit, requested
+from neighborwood.report.analysis import Analysis
+from neighborwood.report.common import convergence_finding, diagnostics_section, references_section
+from neighborwood.report.effect import effect_chapter
+from neighborwood.report.page import Finding, Picture, render_page
+from neighborwood.report.wording import counted
+
+
+@dataclass(frozen=True)
+class Extras:
+    """Files that a report shows if they are given."""
+
+    plot_map: Path | None = None
+    cross_validation: Path | None = None
+    power: Path | None = None
+    predictions: Mapping[str, Path] = field(default_factory=dict)
+
+
+def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) -> str:
+    """The page. Its figures are also saved in the dataset's folder `figures`."""
+    (analysis.folder / "figures").mkdir(exist_ok=True)
+    chapters = []
+    if analysis.leader:
+        chapters = [
+            effect_chapter(analysis),
+            choices.comparison_chapter(analysis),
+            choices.radius_chapter(analysis),
+            choices.identifiability_chapter(analysis),
+            misfit.predictive_chapter(analysis),
+            misfit.space_chapter(analysis),
+            requested.validation_chapter(analysis, extras.cross_validation),
+            requested.power_chapter(analysis, extras.power),
+            requested.prediction_chapter(analysis, extras.predictions),
+        ]
+    fits = {analysis.title(name): fit for name, fit in analysis.fits.items()}
+    findings = [finding for chapter in chapters for finding in chapter.findings]
+    if remarks := analysis.study.notes["remarks"]:
+        question, answer = "Is anything odd in the data?", "Check these before you rely on the fit."
+        findings.append(Finding(question, answer, " ".join(remarks), "caution", methods.AUDIT))
+    findings.append(convergence_finding(fits))
+    findings.sort(key=lambda finding: {"bad": 0, "pending": 2}.get(finding.tone, 1))
+
+    caption = "The map. Focal plants or sites have a response; the others count only as neighbors."
+    plot_map = Picture(extras.plot_map, caption) if extras.plot_map else None
+    sections = [chapter.section for chapter in chapters]
+    sections += [diagnostics_section(fits), methods.audit_section(analysis, plot_map)]
+    if analysis.leader:
+        shown = {section.title for section in sections if section.parts}
+        cited = [methods.MODEL_SOURCE]
+        cited += [methods.POWER_SCALING_SOURCE] * (choices.IDENTIFIABILITY in shown)
+        sections += [methods.methods_section(analysis, shown), references_section(cited)]
+    subtitle = (
+        f"A neighborhood analysis of {analysis.response}, from "
+        f"{counted(len(analysis.study.focal), 'measurement')}."
+    )
+    return render_page(analysis.name, subtitle, findings, sections, stand_in)

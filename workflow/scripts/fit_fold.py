@@ -1,0 +1,26 @@
+from pathlib import Path
+
+from neighborwood.checks.folds import score_fold, split
+from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.sampling import Sampling
+from neighborwood.job import reporting
+from neighborwood.neighbors.files import read_segments
+from neighborwood.study import Study
+
+with reporting(snakemake):
+    given, settings, fold = (
+        snakemake.input,
+        snakemake.params.settings,
+        int(snakemake.wildcards.fold),
+    )
+    study = Study.load(Path(given.study))
+    scores = score_fold(
+        study,
+        read_segments(Path(*given.segments)) if given.segments else None,
+        NeighborhoodModel(**settings["model"]),
+        Sampling(**settings["sampling"]),
+        split(study, fold=fold, **snakemake.params.split),
+        settings["seed"] + fold,
+        snakemake.threads,
+    )
+    scores.to_parquet(snakemake.output.scores, index=False)

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+from neighborwood.checks.leader import load_leader
+from neighborwood.checks.prediction import predict
+from neighborwood.config.files import Source
+from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.job import reporting
+from neighborwood.output import write_csv
+from neighborwood.study import Study
+from neighborwood.tidy.prediction import study_for_prediction
+
+with reporting(snakemake):
+    fitted = Study.load(Path(snakemake.input.study))
+    settings = TidySettings.model_validate(fitted.notes["settings"])
+    source = Source.model_validate_json(snakemake.params.source)
+    new, audit = study_for_prediction(settings, source, fitted)
+    scenario, tree = load_leader(Path(snakemake.input.comparison))
+    plants, change = predict(new, fitted, tree, snakemake.params.seed)
+    write_csv(plants, Path(snakemake.output.plants))
+    write_csv(change.assign(scenario=scenario), Path(snakemake.output.change))
+    write_csv(audit, Path(snakemake.output.audit))

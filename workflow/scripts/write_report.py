@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from neighborwood.job import reporting
+from neighborwood.report.analysis import Analysis
+from neighborwood.report.stem_map import Extras, stem_map_report
+
+with reporting(snakemake):
+    given, params, page = snakemake.input, snakemake.params, Path(snakemake.output.page)
+    analysis = Analysis.load(snakemake.wildcards.dataset, page.parent, params.labels, params.seed)
+    optional = ("plot_map", "cross_validation", "power")
+    extras = Extras(
+        **{name: Path(*given[name]) for name in optional if given[name]},
+        predictions={file.parent.name: file for file in map(Path, given.predictions)},
+    )
+    page.write_text(stem_map_report(analysis, extras, params.stand_in), "utf-8")
