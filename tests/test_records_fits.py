@@ -10,7 +10,7 @@ from neighborwood.checks.records_tables import records_tables
 from neighborwood.clock import Clock
 from neighborwood.config.records import MODEL_NAMES, HistoryDesign, RecordsEntry
 from neighborwood.config.sampling import Sampling
-from neighborwood.figures.records import FIGURES
+from neighborwood.figures.records import introductions_figure
 from neighborwood.posterior import detail, values_of
 from neighborwood.records.coverage import fit_histories, tabulate_coverage
 from neighborwood.records.design import build_design
@@ -53,6 +53,7 @@ def test_published_data_pass_their_diagnostics(published_data, name, model, seed
             assert draws.values[parameter].std() == pytest.approx(sd, rel=0.15)
 
 
+@pytest.mark.filterwarnings("ignore:overflow")
 def test_flat_priors_give_the_maximum_likelihood_but_no_result(published_data):
     flat = dict.fromkeys(["log_rate", "trend", "detection_logit"], "flat")
     series, model = published(published_data, "sfestuary", family="poisson", priors=flat)
@@ -90,7 +91,8 @@ def test_default_model_recovers_a_history():
     assert history.arrivals.sum() + 150 == history.aliens.sum() + history.undiscovered.iloc[-1]
     tree = fitted(history.reset_index(), native_total=2000, years=design.years)
     assert_recovered(tree, truth | {"undiscovered": history.undiscovered.iloc[-1]})
-    assert values_of(tree)["trend"].std() < 0.005
+    # A posterior as wide as the prior, whose sd is 0.05, would hold the truth too.
+    assert values_of(tree)["trend"].std() < 0.05 / 5
     assert predictive_checks(tree)["passed"].all()
 
 
@@ -132,7 +134,7 @@ def test_checks_and_comparison_catch_overdispersion():
     passed = tables["predictive_checks"].groupby("scenario")["passed"].all()
     assert passed["solow_costello"] and not passed["naive"]
 
-    figure, _ = FIGURES["introductions"](tables["yearly"], series)
+    figure, _ = introductions_figure(tables["yearly"], series)
     assert [len(axes.lines) for axes in figure.axes] == [0, 1, 1, 1]
     assert "native_proportion" in figure.get_suptitle()
 

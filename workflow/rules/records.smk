@@ -6,14 +6,6 @@ RECORDS_TABLES = {
     "predictive_checks": "Checks",
     "comparison": "Checks",
 }
-# Each with the table that it draws.
-RECORDS_FIGURES = {
-    "introductions": "yearly",
-    "discovery": "yearly",
-    "undiscovered": "yearly",
-    "replicates": "yearly",
-    "native_total": "estimates",
-}
 
 
 rule tidy_records:
@@ -117,19 +109,23 @@ rule tabulate_records:
 rule draw_records:
     input:
         series=rules.tidy_records.output.series,
-        table=lambda w: f"results/{w.dataset}/{RECORDS_FIGURES[w.figure]}.csv",
+        yearly=rules.tabulate_records.output.yearly,
+        estimates=rules.tabulate_records.output.estimates,
     output:
-        **figure_files("results/{dataset}/figures/{figure}", "{dataset}: {figure}"),
+        report(
+            directory("results/{dataset}/figures"),
+            patterns=["{figure}.png"],
+            category="Figures",
+            labels={"figure": "{dataset}: {figure}"},
+        ),
     log:
-        "results/logs/{dataset}/draw_{figure}.log",
+        "results/logs/{dataset}/draw.log",
     wildcard_constraints:
         dataset=RECORDS,
-        figure="|".join(RECORDS_FIGURES),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        figure="{figure}",
         code=code("draw_records.py"),
     script:
         "../scripts/draw_records.py"
@@ -138,7 +134,7 @@ rule draw_records:
 rule draw_discovery_curve:
     input:
         series="results/medfish{origin}/series",
-        table="results/medfish{origin}/yearly.csv",
+        yearly="results/medfish{origin}/yearly.csv",
     output:
         **figure_files("results/figures/discovery_curve{origin}", "Discovery curve"),
     log:
@@ -147,10 +143,9 @@ rule draw_discovery_curve:
     conda:
         ENVIRONMENT
     params:
-        figure="undiscovered",
-        code=code("draw_records.py"),
+        code=code("draw_discovery_curve.py"),
     script:
-        "../scripts/draw_records.py"
+        "../scripts/draw_discovery_curve.py"
 
 
 rule report_records:
@@ -162,9 +157,7 @@ rule report_records:
             "results/{{dataset}}/{table}.csv",
             table=["summary", "audit", "estimates", "predictive_checks", "comparison"],
         ),
-        figures=lambda w: [
-            f"results/{w.dataset}/figures/{figure}.png" for figure in plan[w.dataset].entry.figures
-        ],
+        figures=rules.draw_records.output[0],
     output:
         report("results/{dataset}/report.html", category="Reports", labels={"dataset": "{dataset}"}),
     log:

@@ -2,15 +2,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.figures.records import FIGURES
-from neighborwood.figures.stamp import stamp_simulated
-from neighborwood.figures.style import save_figure
+from neighborwood.figures.records import records_figures, save_drawn
 from neighborwood.job import reporting
 from neighborwood.records.series import Series
 
 with reporting(snakemake):
-    series, table = Series.load(Path(snakemake.input.series)), pd.read_csv(snakemake.input.table)
-    figure, numbers = FIGURES[snakemake.params.figure](table, series)
-    if series.notes["simulated"]:
-        stamp_simulated(figure)
-    save_figure(figure, numbers, Path(snakemake.output.png))
+    series, folder = Series.load(Path(snakemake.input.series)), Path(snakemake.output[0])
+    yearly, estimates = map(pd.read_csv, (snakemake.input.yearly, snakemake.input.estimates))
+    folder.mkdir(exist_ok=True)
+    for name, drawn in records_figures(yearly, estimates, series).items():
+        save_drawn(drawn, series, folder / f"{name}.png")

@@ -17,7 +17,7 @@ with reporting(snakemake):
         )
     ]
     tables = {Path(file).stem: pd.read_csv(file).convert_dtypes() for file in given.tables}
-    figures = {Path(file).stem: Path(file) for file in given.figures}
+    figures = {png.stem: png for png in Path(given.figures).glob("*.png")}
     series = Series.load(Path(given.series))
     page = records_report(snakemake.wildcards.dataset, series, fits, tables, figures)
     Path(snakemake.output[0]).write_text(page, "utf-8")

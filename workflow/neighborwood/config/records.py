@@ -207,17 +207,6 @@ class RecordsEntry(RecordsData, RecordsOptions):
         models = [self.scenario_model(model=name) for name in self.model_names]
         return sorted({name for model in models for name in (*model.covariates, *model.effort)})
 
-    @property
-    def figures(self) -> list[str]:
-        """Those that have something to show."""
-        models = [self.scenario_model(**swept) for swept in self.swept_values()]
-        names = ["introductions", "discovery", "replicates"]
-        if any(model.model != "naive" for model in models):
-            names.append("undiscovered")
-        if len({model.native_total for model in models} - {None}) > 1:
-            names.append("native_total")
-        return names
-
     def tidy_settings(self) -> dict[str, Any]:
         """An entry with the same tidy series, which no change of priors or sweeps alters."""
         data = self.model_dump(mode="json", include=set(RecordsData.model_fields))

@@ -1,6 +1,7 @@
 """Figures of first records. Each function gives a figure and the numbers drawn in it."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from neighborwood.figures.stamp import stamp_unconverged
-from neighborwood.figures.style import BLUE, GRAY, GREEN, PALETTE, RED, new_figure
+from neighborwood.figures.stamp import stamp_simulated, stamp_unconverged
+from neighborwood.figures.style import BLUE, GRAY, GREEN, PALETTE, RED, new_figure, save_figure
 from neighborwood.records.series import Series
 
 Drawn = tuple[Figure, pd.DataFrame]
@@ -31,7 +32,9 @@ def _band(axes: Axes, rows: pd.DataFrame, color: str, label: str, line: str = "q
 def _points(axes: Axes, counts: pd.Series, kind: str) -> None:
     color, marker = (BLUE, "s") if kind == "natives" else (RED, "o")
     size = float(np.clip(1000 / len(counts), 2, 14))
-    axes.scatter(counts.index, counts, size, color, marker, label=f"Recorded {kind}", zorder=3)
+    axes.scatter(
+        counts.index, counts, size, color, marker=marker, label=f"Recorded {kind}", zorder=3
+    )
 
 
 def _panels(
@@ -42,7 +45,7 @@ def _panels(
     first = rows.drop_duplicates("model")["scenario"]
     rows = rows[rows["scenario"].isin(first)]
     columns = 2 if len(first) > 1 else 1
-    lines = -(-len(first) // columns)
+    lines = max(-(-len(first) // columns), 1)
     figure = new_figure(6.5, 3.6 if columns == 1 else 0.5 + 2.6 * lines)
     for place, (_, part) in enumerate(rows.groupby("scenario", sort=False), 1):
         axes = figure.add_subplot(lines, columns, place)
@@ -97,7 +100,7 @@ def discovery_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
     return figure, _with_recorded(rows, recorded)
 
 
-def replicates_figure(yearly: pd.DataFrame, _: Series) -> Drawn:
+def replicates_figure(yearly: pd.DataFrame) -> Drawn:
     def draw(axes: Axes, records: pd.DataFrame) -> None:
         colors = np.where(records["forecast"], GREEN, GRAY)
         label = "95% of replicates (green: forecast)"
@@ -124,7 +127,7 @@ def undiscovered_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
     return figure, _with_recorded(rows, recorded)
 
 
-def native_total_figure(estimates: pd.DataFrame, _: Series) -> Drawn:
+def native_total_figure(estimates: pd.DataFrame) -> Drawn:
     rows = estimates[estimates["native_total"].notna() & estimates["quantity"].isin(_SENSITIVE)]
     rows = rows.sort_values("native_total", kind="stable")
     labels = {name: text for name, text in _SENSITIVE.items() if name in set(rows["quantity"])}
@@ -145,10 +148,23 @@ def native_total_figure(estimates: pd.DataFrame, _: Series) -> Drawn:
     return figure, rows
 
 
-FIGURES = {
-    "introductions": introductions_figure,
-    "discovery": discovery_figure,
-    "replicates": replicates_figure,
-    "native_total": native_total_figure,
-    "undiscovered": undiscovered_figure,
-}
+def records_figures(
+    yearly: pd.DataFrame, estimates: pd.DataFrame, series: Series
+) -> dict[str, Drawn]:
+    """Those that have something to show, by name."""
+    figures = {
+        "introductions": introductions_figure(yearly, series),
+        "discovery": discovery_figure(yearly, series),
+        "replicates": replicates_figure(yearly),
+    }
+    if (yearly["quantity"] == "undiscovered").any():
+        figures["undiscovered"] = undiscovered_figure(yearly, series)
+    if "native_total" in estimates and estimates["native_total"].nunique() > 1:
+        figures["native_total"] = native_total_figure(estimates)
+    return figures
+
+
+def save_drawn(drawn: Drawn, series: Series, png: Path) -> None:
+    if series.notes["simulated"]:
+        stamp_simulated(drawn[0])
+    save_figure(*drawn, png)

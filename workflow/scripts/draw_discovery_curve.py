@@ -1,0 +1,12 @@
+from pathlib import Path
+
+import pandas as pd
+
+from neighborwood.figures.records import save_drawn, undiscovered_figure
+from neighborwood.job import reporting
+from neighborwood.records.series import Series
+
+with reporting(snakemake):
+    series = Series.load(Path(snakemake.input.series))
+    drawn = undiscovered_figure(pd.read_csv(snakemake.input.yearly), series)
+    save_drawn(drawn, series, Path(snakemake.output.png))
