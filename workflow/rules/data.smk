@@ -3,6 +3,7 @@
 from neighborwood.config.root import SIMULATED_TABLE
 from neighborwood.config.simulate import SimulatedEntry
 from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.paper.studies import TABLES
 
 
 rule obtain_figs:
