@@ -11,7 +11,7 @@ from neighborwood.paper.studies import published_files
 
 _FIGS = {
     "sites": {"plots": 52, "neighbors": "gamma(0.7, 0.15)"},
-    "counts": {"CP": "gamma(2.5, 0.15)"},
+    "counts": {"CP": "lognormal(2.6, 0.6)"},
     "radius": 300,
     "truth": {"intercept": 0.02, "effect": 11, "decay": 90, "dispersion": 1.75},
 }
