@@ -51,6 +51,11 @@ def test_span_and_audit(tmp_path):
     assert_frame_equal(Series.load(tmp_path / "series").counts, series.counts)
 
 
+def test_a_list_may_be_declared_all_alien(tmp_path):
+    series, _ = read(tmp_path, LIST, columns={"status": None})
+    assert series.counts["aliens"].sum() == 3 and "natives" not in series.counts
+
+
 def test_earlier_records_are_already_discovered():
     assert design_of(native_total=60, years=[1994, 2001]).native_pool == 60 - 12
     assert design_of(native_total=60, years=[1991, 2001]).native_pool == 60 - 9

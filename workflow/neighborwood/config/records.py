@@ -35,18 +35,26 @@ class RecordColumns(Strict):
     """The number of native species first recorded in the year."""
     species: Text = "species"
     """In a list of species, the name."""
-    status: Text = "status"
-    """In a list of species, native or alien. Without this column all are alien."""
+    status: Text | None = "status"
+    """In a list of species, native or alien. If it is absent or `null`, all are alien."""
 
 
 class StatusCodes(Strict):
     alien: OneOrMore[Text] = Field(
-        ["alien", "introduced", "non-native", "nonnative", "non-indigenous", "exotic", "invasive"]
+        default=[
+            "alien",
+            "introduced",
+            "non-native",
+            "nonnative",
+            "non-indigenous",
+            "exotic",
+            "invasive",
+        ]
     )
     """What marks an alien species, in any letter case."""
-    native: OneOrMore[Text] = Field(["native", "indigenous", "endemic"])
+    native: OneOrMore[Text] = Field(default=["native", "indigenous", "endemic"])
     """What marks a native species."""
-    ignore: OneOrMore[Text] = Field([])
+    ignore: OneOrMore[Text] = Field(default=[])
     """What marks a species to leave out, such as `cryptogenic`. They are listed in the audit."""
 
 
@@ -57,17 +65,17 @@ class HistoryDesign(Strict):
     """The first and the last year."""
     natives: int = Field(ge=0, le=MOST_SPECIES)
     """Native species waiting to be found at the start."""
-    initial_stock: int = Field(0, ge=0, le=MOST_SPECIES)
+    initial_stock: int = Field(default=0, ge=0, le=MOST_SPECIES)
     """Alien species waiting to be found at the start."""
     log_rate: float
     """The log of the mean number of introductions in the first year."""
     trend: float
     """The change of that log in a year."""
-    survey_share: PositiveFloat = Field(0.6, le=1)
+    survey_share: PositiveFloat = Field(default=0.6, le=1)
     """The share of years with a survey."""
     chance: tuple[PositiveFloat, PositiveFloat] = (0.004, 0.04)
     """The least and greatest chance that a survey finds a waiting species."""
-    first_chance: NonNegativeFloat | None = Field(None, le=1)
+    first_chance: NonNegativeFloat | None = Field(default=None, le=1)
     """That chance in the first year, if the series opens with a checklist."""
 
     @model_validator(mode="after")
@@ -87,7 +95,7 @@ class RecordsOptions(Strict):
 
     introductions: Literal["constant", "linear", "exponential"] = "exponential"
     """How the mean number of introductions changes with time."""
-    covariates: OneOrMore[Text] = Field([])
+    covariates: OneOrMore[Text] = Field(default=[])
     """Yearly columns, such as trade, that multiply introductions by exp(coef · value)."""
     introductions_began: Year | None = None
     """The first year in which aliens could arrive, where that is known. No stock is estimated."""
@@ -96,7 +104,7 @@ class RecordsOptions(Strict):
     were recorded before `years`."""
     detection: Literal["constant", "trend"] = "constant"
     """In `solow_costello`, whether the logit of detection changes with time."""
-    effort: OneOrMore[Text] = Field([])
+    effort: OneOrMore[Text] = Field(default=[])
     """In `solow_costello`, yearly columns on which the logit of detection depends."""
     population_growth: bool = False
     """In `solow_costello`, whether a species gets easier to find as its population grows."""
@@ -173,7 +181,7 @@ class RecordsEntry(RecordsData, RecordsOptions):
     variants: dict[VariantName, Variant] = Field(default_factory=dict)
     """Named models for `model` to list, such as `rising: {model: solow_costello, detection:
     trend}`. Without `model`, all are fitted beside the default."""
-    forecast_years: int = Field(10, ge=1, le=100)
+    forecast_years: int = Field(default=10, ge=1, le=100)
     """For how many years after the last to predict records."""
 
     @model_validator(mode="after")

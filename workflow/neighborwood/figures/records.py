@@ -23,10 +23,9 @@ _SENSITIVE = {
 def _band(axes: Axes, rows: pd.DataFrame, color: str, label: str, line: str = "q50") -> None:
     """Lighter and dashed in the forecast."""
     for is_forecast, part in rows.groupby("forecast"):
-        shade = {"color": color, "alpha": 0.1 if is_forecast else 0.22, "linewidth": 0}
-        axes.fill_between(part["year"], part["q2.5"], part["q97.5"], **shade)
-        style = {"linestyle": "--"} if is_forecast else {"label": label}
-        axes.plot(part["year"], part[line], color=color, **style)
+        alpha, style, name = (0.1, "--", None) if is_forecast else (0.22, "-", label)
+        axes.fill_between(part["year"], part["q2.5"], part["q97.5"], color=color, alpha=alpha, lw=0)
+        axes.plot(part["year"], part[line], style, color=color, label=name)
 
 
 def _points(axes: Axes, counts: pd.Series, kind: str) -> None:

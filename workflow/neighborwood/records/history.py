@@ -13,8 +13,9 @@ def simulate_history(design: HistoryDesign, rng: np.random.Generator) -> pd.Data
     """
     years = np.arange(design.years[0], design.years[1] + 1)
     arrivals = rng.poisson(np.exp(design.log_rate + design.trend * (years - years[0])))
+    least, greatest = np.log(design.chance)
     surveyed = rng.random(len(years)) < design.survey_share
-    chances = surveyed * np.exp(rng.uniform(*np.log(design.chance), len(years)))
+    chances = surveyed * np.exp(rng.uniform(least, greatest, len(years)))
     if design.first_chance is not None:
         chances[0] = design.first_chance
 

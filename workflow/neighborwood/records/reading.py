@@ -101,19 +101,21 @@ def _species_list(table: Table, data: RecordsData) -> pd.DataFrame:
     spelled = names.str.casefold().str.replace(r"[\s_]+", " ", regex=True)
     table.refuse(spelled.duplicated(), column, f"is listed twice. {remedy}")
     rows = pd.DataFrame({"year": read_years(table, data.columns.year), "id": names})
-    if data.columns.status == _USUAL.status and not table.has(data.columns.status):
+    status_column = data.columns.status
+    if status_column == "status" and not table.has(status_column):
         _refuse_unnamed_status(table, data.status)
+        status_column = None
+    if status_column is None:
         return rows.assign(aliens=1, ignored=False)
-    status = _status(table, data)
+    status = _status(table, status_column, data.status)
     rows = rows.assign(aliens=(status == "alien").astype(int), ignored=status == "ignore")
     is_native = status == "native"
     return rows.assign(natives=is_native.astype(int)) if is_native.any() else rows
 
 
-def _status(table: Table, data: RecordsData) -> pd.Series:
-    column = data.columns.status
+def _status(table: Table, column: str, given: StatusCodes) -> pd.Series:
     # The user's own codes come last, so that they overrule the usual ones.
-    kinds = sorted(dict(data.status).items(), key=lambda kind: kind[1] != getattr(_CODES, kind[0]))
+    kinds = sorted(dict(given).items(), key=lambda kind: kind[1] != getattr(_CODES, kind[0]))
     meaning = {code.casefold(): kind for kind, codes in kinds for code in codes}
     status = table.keys(column).fillna("").str.casefold().map(meaning)
     table.refuse(
@@ -133,5 +135,5 @@ def _refuse_unnamed_status(table: Table, codes: StatusCodes) -> None:
         if column.casefold() in (*native, "alien") or cells.isin(native).any():
             raise InputError(
                 f"{table.name} has no column 'status', but '{column}' seems to tell natives from "
-                f"aliens. Say `columns: {{status: {column}}}`."
+                f"aliens. Say `columns: {{status: {column}}}`, or `status: null` if all are alien."
             )

@@ -52,7 +52,7 @@ def _records_table(entry: RecordsEntry, seed: int, read: Reader) -> Table:
         found = history[["aliens", "natives"] if entry.simulate_records.natives else ["aliens"]]
         return frame_table(found[found.any(axis=1)].reset_index(), "the simulated history")
     assert entry.records
-    return read(entry.records, dict(entry.columns).values())
+    return read(entry.records, filter(None, dict(entry.columns).values()))
 
 
 def _span_of(table: Table, rows: pd.DataFrame, column: str) -> tuple[int, int]:

@@ -68,7 +68,8 @@ def estimate_findings(
     last = series.counts.index[-1]
 
     def said(quantity: str, unit: str) -> str:
-        return estimate(*own.loc[quantity, ["q50", "q2.5", "q97.5"]], unit=unit)
+        median, low, high = own.loc[quantity, ["q50", "q2.5", "q97.5"]]
+        return estimate(median, low, high, unit)
 
     rate = f"{said('introductions_in_last_year', 'species a year')} in {last}."
     doubt = "" if fits_well else "It fails some predictive checks, so take its numbers with care."
