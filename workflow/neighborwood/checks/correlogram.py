@@ -11,7 +11,7 @@ from neighborwood.study import Study
 _CLASSES = 8
 _FLIPS = 499
 _FEWEST_PAIRS = 30
-_MOST_PAIRS = 2_000_000
+_MOST_PAIRS = 1_000_000
 _FLIPS_AT_ONCE = 50
 
 

@@ -20,8 +20,8 @@ from neighborwood.study import Study
 
 _NUMBERS_A_BLOCK = 500_000
 # Every draw is used on small data. On large data single rows move the posterior so little that
-# a thousand draws give each row's score to many digits.
-_FEWEST_DRAWS, _MOST_DRAWS, _ROW_DRAWS = 1000, 4000, 2_000_000
+# a few hundred draws give each row's score to many digits.
+_FEWEST_DRAWS, _MOST_DRAWS, _ROW_DRAWS = 400, 4000, 2_000_000
 
 
 def model_of(tree: xr.DataTree) -> NeighborhoodModel:

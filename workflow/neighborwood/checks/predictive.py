@@ -1,6 +1,6 @@
 """The responses against replicates of them that the fitted model simulated."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,6 @@ from neighborwood.study import Study
 DISTRIBUTION, PREDICTED = "distribution", "predicted"
 MISFIT_LEVEL = 0.01
 _BAND = (0.025, 0.975)
-type Statistic = Callable[[np.ndarray], float]
 
 
 def per_trial(study: Study, responses: np.ndarray) -> np.ndarray:
@@ -24,31 +23,34 @@ def rank_residuals(observed: np.ndarray, replicates: np.ndarray) -> np.ndarray:
     return (replicates < observed).mean(axis=0) - (replicates > observed).mean(axis=0)
 
 
-def _statistics(study: Study, family: str, expected: np.ndarray) -> dict[str, Statistic]:
+def _statistics(
+    study: Study, family: str, sets: np.ndarray, expected: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each has a value for every set."""
     if family == "bernoulli":
-        return {"share of ones": np.mean}
-    chosen: dict[str, Statistic] = {"standard deviation": np.std}
+        return {"share of ones": sets.mean(axis=1)}
+    found, zeros = {"standard deviation": sets.std(axis=1)}, (sets == 0).mean(axis=1)
     if family == "binomial":
-        chosen["share with no success"] = lambda y: np.mean(y == 0)
-        return chosen | {"share with only successes": lambda y: np.mean(y == 1)}
+        found["share with no success"] = zeros
+        return found | {"share with only successes": (sets == 1).mean(axis=1)}
     if family not in MEASURED_FAMILIES:
-        return chosen | {"share of zeros": lambda y: np.mean(y == 0), "largest count": np.max}
-    chosen["1st percentile"] = lambda y: np.quantile(y, 0.01)
-    chosen["median"] = np.median
-    chosen["99th percentile"] = lambda y: np.quantile(y, 0.99)
+        return found | {"share of zeros": zeros, "largest count": sets.max(axis=1)}
+    places = np.round(np.array([0.01, 0.5, 0.99]) * (sets.shape[1] - 1)).astype(int)
+    quantiles = np.sort(sets)[:, places].T
+    found |= zip(("1st percentile", "median", "99th percentile"), quantiles, strict=True)
     size = np.asarray(study.focal.get("size", expected))
     if (large := size > np.median(size)).sum() > 1:
         of = "large over small plants" if "size" in study.focal else "high over low predictions"
-        chosen[f"scatter of {of}"] = lambda y: (
-            np.std((y - expected)[large]) / np.std((y - expected)[~large])
-        )
-    return chosen
+        errors = sets - expected.astype(sets.dtype)
+        above, below = (errors.compress(half, axis=1).std(axis=1) for half in (large, ~large))
+        found[f"scatter of {of}"] = above / below
+    return found
 
 
 def _compared(all_sets: np.ndarray) -> dict[str, np.ndarray]:
     """The first set is the observed one."""
     low, high = np.quantile(all_sets[1:], _BAND, axis=0)
-    return {"observed": all_sets[0], "low": low, "high": high}
+    return {"observed": all_sets[0].astype(float), "low": low, "high": high}
 
 
 def _share_as_large(statistic: np.ndarray) -> float:
@@ -87,8 +89,7 @@ def predictive_checks(
     values by row along which the response should follow the model.
     """
     rows = []
-    for name, statistic in _statistics(study, family, against[PREDICTED]).items():
-        found = np.array([statistic(one) for one in sets], dtype=float)
+    for name, found in _statistics(study, family, sets, against[PREDICTED]).items():
         p_value = min(2 * _share_as_large(found), 2 * _share_as_large(-found), 1)
         rows.append({"check": name, **_compared(found), "p_value": p_value})
     curves = (

@@ -18,7 +18,8 @@ _CELLS, _MOST_PAIRS, _DRAWS = 10_000, 1_000_000, 40
 
 def has_surface(study: Study, model: NeighborhoodModel) -> bool:
     """Not where a plant's weight depends on who stands in the place."""
-    depends = study.larger_only or study.classes == CONSPECIFIC_CLASSES
+    by_species = study.notes.get("settings", {}).get("conspecific_only")
+    depends = study.larger_only or study.classes == CONSPECIFIC_CLASSES or by_species
     return model.adds_sources and study.measured is None and not depends
 
 

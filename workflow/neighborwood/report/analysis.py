@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from neighborwood.checks.assessment import Assessment
 from neighborwood.checks.comparison import (
@@ -36,6 +37,8 @@ class Chapter(NamedTuple):
 
     findings: list[Finding]
     section: Section
+    doubt: str = ""
+    """A clause on why the evidence for an effect may mislead, which the first finding repeats."""
 
 
 @dataclass(frozen=True)
@@ -137,11 +140,19 @@ class Analysis:
         return self.study.notes.get("response", "the response")
 
     @property
+    def is_share(self) -> bool:
+        return self.model.family in ("bernoulli", "binomial")
+
+    @property
     def subject(self) -> str:
         """What a response is measured on."""
         return "site" if np.all(self.study.focal.get("individual", 0) < 0) else "plant"
 
     def picture(self, name: str, drawn: tuple[Figure, pd.DataFrame], caption: str) -> Picture:
         png = self.folder / "figures" / f"{name}.png"
-        save_figure(*drawn, png)
+        figure, numbers = drawn
+        # Laid out once here, and not again for each format.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
+        save_figure(figure, numbers, png)
         return Picture(png, caption)

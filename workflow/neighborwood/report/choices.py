@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.checks.comparison import BASELINE, difference
+from neighborwood.checks.comparison import BASELINE, TIE_ERRORS, difference
 from neighborwood.checks.identifiability import NARROW, SENSITIVE, WIDE, identifiability
 from neighborwood.checks.one_more import quantiles
 from neighborwood.checks.reach import (
@@ -22,6 +22,7 @@ from neighborwood.report.page import Finding, Part, Section, Table
 from neighborwood.report.wording import counted, gain, listed, number, percent
 
 RADIUS, IDENTIFIABILITY = "Radius", "Identifiability"
+_ERROR_OF_A_SCORE = 10
 _MEANINGS = {
     "decay": "how fast the effect fades with distance",
     "shape": "the kernel's shape",
@@ -51,7 +52,9 @@ def comparison_chapter(analysis: Analysis) -> Chapter:
     findings, subject = _kernel_finding(analysis), analysis.subject
     deciding = [one for name, one in analysis.scores.items() if name in (analysis.leader, BASELINE)]
     unreliable = np.any([~one["reliable"] for one in deciding], axis=0)
-    if unreliable.any():
+    margin = abs(analysis.evidence.gain.elpd) - TIE_ERRORS * analysis.evidence.gain.se
+    # A few scores, each off by a little, cannot overturn a wide margin.
+    if unreliable.any() and not margin > _ERROR_OF_A_SCORE * unreliable.sum():
         answer = f"Less so for {unreliable.sum():,} of {counted(len(unreliable), subject)}."
         detail = (
             "Each of these moves the fit so much that its score is unreliable (a high Pareto k), "
@@ -164,18 +167,26 @@ def identifiability_chapter(analysis: Analysis) -> Chapter:
     judged = identifiability(analysis.study, analysis.model, analysis.values, rng)
     if not judged:
         return Chapter([], Section(IDENTIFIABILITY, []))
-    answers = [f"{analysis.label(one.parameter)} is {one.verdict}" for one in judged]
+    by_verdict: dict[str, list[str]] = {}
+    for one in judged:
+        by_verdict.setdefault(one.verdict, []).append(one.parameter)
+    answers = [
+        f"{listed(map(analysis.label, some))} {'are' if len(some) > 1 else 'is'} {verdict}"
+        for verdict, some in by_verdict.items()
+    ]
     sentences = {
-        "identified": "The data decide {}.",
-        "partly identified": "The data inform {}, but another prior would move the estimate.",
-        "not identified": "The data say little about {}, so do not report that as an estimate.",
+        "identified": "The data, and not the prior, decide {}.",
+        "partly identified": "The data inform {}, but another prior would change the answer.",
+        "not identified": "The data say little about {}, so report no estimate of that.",
     }
-    detail = " ".join(sentences[one.verdict].format(_MEANINGS[one.parameter]) for one in judged)
-    verdicts = {one.verdict for one in judged}
-    lead = {"identified": "Yes", "not identified": "No"}.get(" ".join(verdicts), "In part")
+    detail = " ".join(
+        sentences[verdict].format(listed(_MEANINGS[name] for name in some))
+        for verdict, some in by_verdict.items()
+    )
+    lead = {"identified": "Yes", "not identified": "No"}.get(" ".join(by_verdict), "In part")
     tone = "good" if lead == "Yes" else "caution"
     question = "Can these data estimate the kernel?"
-    finding = Finding(question, f"{lead}: {listed(answers)}.", detail, tone, IDENTIFIABILITY)
+    finding = Finding(question, f"{lead}: {'; '.join(answers)}.", detail, tone, IDENTIFIABILITY)
     table = pd.DataFrame(
         {
             "parameter": analysis.label(one.parameter),

@@ -66,7 +66,7 @@ def convergence_finding(fits: Mapping[str, FitRecord]) -> Finding:
     failed = [f"{name}: {'; '.join(fit.problems)}." for name, fit in fits.items() if fit.problems]
     if not failed:
         rule = f"R-hat is at most {MAX_R_HAT}, effective sample sizes are at least {MIN_ESS}, and "
-        answer = "Yes." if len(fits) == 1 else f"Yes, all {len(fits)}."
+        answer = {1: "Yes.", 2: "Yes, both."}.get(len(fits), f"Yes, all {len(fits)}.")
         return Finding(question, answer, f"{rule}no transition diverged.", "good", DIAGNOSTICS)
     answer = f"{len(failed)} of {counted(len(fits), 'fit')} did not, and gave no result here."
     advice = "Raise `draws` or `adapt_delta` under `sampling`, or simplify the model."

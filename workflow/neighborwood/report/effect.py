@@ -5,6 +5,7 @@ import pandas as pd
 
 from neighborwood.checks.correlogram import is_mapped, plots_of
 from neighborwood.checks.one_more import CONTRAST, quantiles
+from neighborwood.checks.predictive import per_trial
 from neighborwood.checks.reach import halving_distance
 from neighborwood.checks.seed_rain import has_surface, seed_rain
 from neighborwood.figures.effects import effect_curves
@@ -14,7 +15,15 @@ from neighborwood.model.crowding import KernelParameters
 from neighborwood.model.kernels import KERNELS
 from neighborwood.report.analysis import Analysis, Chapter
 from neighborwood.report.page import Finding, Part, Section, Table, Tone
-from neighborwood.report.wording import estimate, estimate_of, gain, listed, number, with_unit
+from neighborwood.report.wording import (
+    estimate,
+    estimate_of,
+    gain,
+    listed,
+    number,
+    percent,
+    with_unit,
+)
 from neighborwood.study import CONSPECIFIC_CLASSES, ONE_CLASS
 from neighborwood.summary import summarize
 
@@ -70,7 +79,7 @@ def _existence(analysis: Analysis) -> Finding:
 def _changes(analysis: Analysis) -> tuple[pd.DataFrame, str | None]:
     """The effect of one more neighbor, and its unit."""
     table = analysis.assessment.one_more.copy()
-    if analysis.model.family not in ("bernoulli", "binomial"):
+    if not analysis.is_share:
         return table, analysis.unit("response")
     table[["median", "low", "high"]] *= 100
     return table, "percentage points"
@@ -93,8 +102,10 @@ def _sizes(analysis: Analysis) -> list[Finding]:
     classes = analysis.study.classes
     each = [said[kind] + ("" if classes == ONE_CLASS else f" if {kind}") for kind in classes]
     answer = f"{lead} changes {analysis.response} by {listed(each[:4])}."
-    detail = f"This is the average over the {analysis.subject}s."
-    detail += " For survival it covers the whole interval." * ("interval" in analysis.study.focal)
+    mean = per_trial(analysis.study, analysis.study.focal["response"]).mean()
+    detail = f"This is the average over the {analysis.subject}s, whose mean {analysis.response} is "
+    detail += percent(mean) if analysis.is_share else with_unit(number(mean), unit)
+    detail += " over the whole interval." if "interval" in analysis.study.focal else "."
     detail += " The figure has the other classes." * (len(each) > 4)
     findings = [Finding("How large is the effect?", answer, detail, section=EFFECT)]
     if classes == CONSPECIFIC_CLASSES:
@@ -154,6 +165,8 @@ def _crowding_map(analysis: Analysis) -> Part:
 
 def _estimates(analysis: Analysis) -> Table:
     table = summarize(analysis.tree)[["parameter", "q50", "q2.5", "q97.5", "mean", "sd"]]
+    if len(analysis.study.classes) > 2:
+        table = table[~table["parameter"].str.startswith("effect_difference[")]
     table["parameter"] = table["parameter"].map(analysis.label)
     caption = (
         f"Estimates for the best model ({analysis.title(analysis.leader)}), in the data's units. "

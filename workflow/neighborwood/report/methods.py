@@ -70,7 +70,7 @@ def _data_paragraph(analysis: Analysis) -> str:
     counts = pd.DataFrame(notes["counts"]).groupby(["role", "reason"], sort=False)["count"].sum()
     leads = {"neighbor_only": "Rows that served only as neighbors", "left_out": "Rows left out"}
     for role, lead in (leads | {"altered": "Values altered"}).items():
-        if each := [f"{n:,} ({reason})" for (of, reason), n in counts.items() if of == role]:
+        if each := [f"{reason}, {n:,}" for (of, reason), n in counts.items() if of == role]:
             sentences.append(f"{lead}: {'; '.join(each)}.")
     return " ".join(sentences)
 

@@ -39,8 +39,8 @@ def predictive_chapter(analysis: Analysis) -> Chapter:
         question, f"Yes, in all {len(statistics)} checks.", detail, "good", PREDICTIVE
     )
     if failed:
-        answer = f"Not in {len(failed)} of {len(statistics)} checks."
-        detail = f"It misses the {listed(failed)}, so its intervals may be too narrow."
+        answer = f"Not fully: it fails {len(failed)} of {len(statistics)} checks."
+        detail = f"It misses the {listed(failed)}, so its intervals may mislead."
         detail = " ".join([detail, *_advice(analysis, failed)])
         finding = Finding(question, answer, detail, "caution", PREDICTIVE)
     is_share = analysis.model.family == "binomial"
@@ -102,4 +102,5 @@ def space_chapter(analysis: Analysis) -> Chapter:
         )
         drawn = correlogram_panel(table, analysis.axis("distance", "distance"))
         parts.append(analysis.picture("correlogram", drawn, caption))
-    return Chapter([_space_finding(analysis, table)], Section(SPACE, parts))
+    doubt = "the residuals have spatial structure" * bool(np.any(table.get("above", False)))
+    return Chapter([_space_finding(analysis, table)], Section(SPACE, parts), doubt)

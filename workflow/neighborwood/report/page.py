@@ -3,18 +3,15 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from PIL import Image
 
 from neighborwood.report.wording import cell
 
 Tone = Literal["result", "good", "caution", "bad", "pending"]
-_PIXELS_WIDE = 1400
 _MOST_ROWS = 200
 
 
@@ -36,11 +33,7 @@ class Picture:
 
     @property
     def address(self) -> str:
-        encoded = BytesIO()
-        with Image.open(self.png) as image:
-            image.thumbnail((_PIXELS_WIDE, image.height))
-            image.convert("RGB").save(encoded, "PNG", compress_level=3)
-        return f"data:image/png;base64,{b64encode(encoded.getvalue()).decode()}"
+        return f"data:image/png;base64,{b64encode(self.png.read_bytes()).decode()}"
 
 
 @dataclass(frozen=True)

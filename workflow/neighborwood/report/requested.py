@@ -16,8 +16,8 @@ CROSS_VALIDATION, POWER, PREDICTIONS = "Cross-validation", "Power", "Predictions
 _ADEQUATE_POWER = 0.8
 
 
-def _not_run(analysis: Analysis, question: str, target: str, does: str) -> Chapter:
-    detail = f"The target `results/{analysis.name}/{target}.csv` {does}, and adds the result here."
+def _not_run(question: str, target: str, does: str) -> Chapter:
+    detail = f"Build the target `{target}`, which {does}. Its result will appear here."
     return Chapter([Finding(question, "Not tested yet.", detail, "pending")], Section("", []))
 
 
@@ -46,28 +46,28 @@ def validation_chapter(analysis: Analysis, file: Path | None) -> Chapter:
     if not file:
         if not is_mapped(analysis.study):
             return Chapter([], Section("", []))
-        return _not_run(analysis, question, "cross_validation", "holds out whole parts of the map")
+        return _not_run(question, "cross_validation", "holds out whole parts of the map")
     table = pd.read_csv(file).astype({"rank": "Int64"})
     first = table.iloc[0]
     caption = (
         f"Each of {first['folds']} parts of the map is predicted from the {analysis.subject}s "
-        f"more than {analysis.distance(first['buffer'])} away from it: at least "
+        f"beyond a buffer of {analysis.distance(first['buffer'])}: at least "
         f"{first['least_trained']:,.0f} of {len(analysis.study.focal):,} rows."
     )
     shown = comparison_table(table.assign(scenario=table["scenario"].map(analysis.title)), caption)
     finding = _validation_finding(analysis, table, question)
-    return Chapter([finding], Section(CROSS_VALIDATION, [shown]))
+    doubt = "the effect does not hold out of sample" * (finding.tone == "caution")
+    return Chapter([finding], Section(CROSS_VALIDATION, [shown]), doubt)
 
 
 def power_chapter(analysis: Analysis, file: Path | None) -> Chapter:
     question = "Could this design detect an effect?"
     if not file:
-        return _not_run(analysis, question, "power", "refits data simulated on this map")
+        return _not_run(question, "power", "refits data simulated on this map")
     table = pd.read_csv(file)
     null, stated = table.iloc[0], table.iloc[1:]
-    link = {"bernoulli": "log odds", "binomial": "log odds"}.get(analysis.model.family)
-    is_plain = analysis.model.family in ("normal", "student_t")
-    scale = f"changes in {link or ('' if is_plain else 'log ') + analysis.response}"
+    logged = "log " * (analysis.model.family not in ("normal", "student_t")) + analysis.response
+    scale = f"changes in {'log odds' if analysis.is_share else logged}"
     scale += " per standard deviation of crowding"
     scale = "rates added at mean crowding" if analysis.model.adds_sources else scale
     rates = [f"{number(row.effect)} in {percent(row.detected)}" for row in stated.itertuples()]
@@ -78,28 +78,33 @@ def power_chapter(analysis: Analysis, file: Path | None) -> Chapter:
     )
     if failed := (table["replicates"] - table["converged"]).sum():
         detail += f" {counted(failed, 'simulation')} did not converge, and detected nothing."
-    tone: Tone = "good" if stated["detected"].max() >= _ADEQUATE_POWER else "caution"
-    shares = table.filter(regex="^(detected|coverage)")
-    shown = table[["effect", "replicates", "converged"]].join(
-        shares.map(percent, na_action="ignore")
+    is_sound = stated["detected"].max() >= _ADEQUATE_POWER and null["detected_low"] <= 0.05
+    tone: Tone = "good" if is_sound else "caution"
+    shares = table.filter(regex="^(detected|coverage)").map(percent, na_action="ignore")
+    shares["detected"] += (
+        " (" + shares.pop("detected_low") + " to " + shares.pop("detected_high") + ")"
     )
-    shown["detected"] += (
-        " (" + shown.pop("detected_low") + " to " + shown.pop("detected_high") + ")"
+    shown = (
+        table[["replicates", "converged"]]
+        .join(shares)
+        .set_axis(list(map(number, table["effect"])))
+        .T
     )
+    shown = shown.rename({"detected_clearly": "detected clearly"}).reset_index(names="true effect")
     caption = (
         "Detected: this report would have found at least weak evidence, with the 95% interval of "
         "that rate. At effect 0 it is the false-positive rate. Coverage: how often a 95% interval "
         "held the true value."
     )
-    shown = shown.rename(columns={"detected_clearly": "detected clearly"})
     finding = Finding(question, answer, detail, tone, POWER)
     return Chapter([finding], Section(POWER, [Table(shown, caption)]))
 
 
 def prediction_chapter(analysis: Analysis, summaries: Mapping[str, Path]) -> Chapter:
     findings, rows, subject = [], [], analysis.subject
-    is_share = analysis.model.family in ("bernoulli", "binomial")
-    factor, unit = (100, "percentage points") if is_share else (1, analysis.unit("response"))
+    factor, unit = (
+        (100, "percentage points") if analysis.is_share else (1, analysis.unit("response"))
+    )
     response = "yearly " * ("interval" in analysis.study.focal) + analysis.response
     for name, file in summaries.items():
         found = pd.read_csv(file).iloc[0]

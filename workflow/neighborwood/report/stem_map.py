@@ -1,7 +1,7 @@
 """The report of a stem map, put together."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from neighborwood.report import choices, methods, misfit, requested
@@ -9,7 +9,7 @@ from neighborwood.report.analysis import Analysis
 from neighborwood.report.common import convergence_finding, diagnostics_section, references_section
 from neighborwood.report.effect import effect_chapter
 from neighborwood.report.page import Finding, Picture, render_page
-from neighborwood.report.wording import counted
+from neighborwood.report.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
         ]
     fits = {analysis.title(name): fit for name, fit in analysis.fits.items()}
     findings = [finding for chapter in chapters for finding in chapter.findings]
+    doubts = [chapter.doubt for chapter in chapters if chapter.doubt]
+    if doubts and analysis.evidence.verdict != "none":
+        answer = f"{findings[0].answer} But {listed(doubts)}."
+        findings[0] = replace(findings[0], answer=answer, tone="caution")
     if remarks := analysis.study.notes["remarks"]:
         question, answer = "Is anything odd in the data?", "Check these before you rely on the fit."
         findings.append(Finding(question, answer, " ".join(remarks), "caution", methods.AUDIT))
