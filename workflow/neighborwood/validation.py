@@ -12,7 +12,7 @@ from neighborwood.tidy.check import check_entry
 def _remarks(dataset: Dataset) -> list[str]:
     if not dataset.is_records:
         return check_entry(dataset.entry)
-    series, _ = build_series(dataset.entry, dataset.base_seed)
+    series, _ = build_series(dataset.entry, dataset.seed("history"))
     design.check_entry(series, dataset.entry)
     return []
 

@@ -11,8 +11,8 @@ from neighborwood.checks.assessment import assess
 from neighborwood.checks.comparison import compare, read_loo
 from neighborwood.checks.fitted import model_of
 from neighborwood.checks.records_tables import records_tables
-from neighborwood.figures import records
 from neighborwood.figures.plot_map import plot_map
+from neighborwood.figures.records import records_figures
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.notebook.result import Result
 from neighborwood.output import write_csv
@@ -49,15 +49,15 @@ def _stem_map_figures(result: Result, study: Study, folder: Path) -> dict[str, F
     return ({"map": plot_map(study)[0]} if study.measured is None else {}) | analysis.figures
 
 
-def _records_figures(result: Result, series: Series) -> dict[str, Figure]:
-    yearly = records_tables(series, result.scenarios, result.fits.values())["yearly"]
-    names = ("introductions", "discovery", "replicates")
-    return {name: records.FIGURES[name](yearly, series)[0] for name in names}
+def _series_figures(result: Result, series: Series) -> dict[str, Figure]:
+    tables = records_tables(series, result.scenarios, result.fits.values())
+    drawn = records_figures(tables["yearly"], tables["estimates"], series)
+    return {name: figure for name, (figure, _) in drawn.items()}
 
 
 def draw_figures(result: Result) -> dict[str, Figure]:
     """By name. Those of a stem map show its best converged scenario."""
     if isinstance(result.data, Series):
-        return _records_figures(result, result.data)
+        return _series_figures(result, result.data)
     with TemporaryDirectory() as folder:
         return _stem_map_figures(result, result.data, Path(folder))

@@ -21,6 +21,7 @@ from neighborwood.plan.levels import folders_of
 from neighborwood.posterior import detail
 from neighborwood.read.table import Table
 from neighborwood.read.tables import frame_table, read_table
+from neighborwood.records.design import check_entry
 from neighborwood.records.fit import fit_records
 from neighborwood.records.series import Series
 from neighborwood.records.tidy import build_series
@@ -90,6 +91,7 @@ def fit_entry(
     data: Study | Series
     if dataset.is_records:
         data, audit = build_series(dataset.entry, dataset.seed("history"), frames.read)
+        check_entry(data, dataset.entry)
     else:
         data, audit = build_study(TidySettings.of(dataset.entry), frames.read)
         if dataset.splits or level is not None:
