@@ -1,7 +1,6 @@
 # Exact versions. envs/run builds this, and so does Snakemake's conda deployment.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12.15
   - cmdstan=2.39.0
