@@ -21,8 +21,9 @@ MODELS = {
     "known beginning": POOL | {"introductions_began": 1985},
     "published": POOL | {"model": "published"},
     "naive": {"model": "naive", "covariates": "trade"},
-    "constant detection": {"family": "poisson"},
+    "constant detection": {"family": "poisson", "initial_stock": "none"},
     "effort": {"detection": "trend", "effort": "trips", "initial_stock": "estimated"},
+    "growth from a stock": {"population_growth": True},
     "growth": {"population_growth": True, "detection": "trend", "introductions_began": 1986},
 }
 

@@ -107,7 +107,9 @@ def test_solow_costello_recovers_effort_and_a_covariate():
     found = []
     for year, chance in enumerate(chances):
         found.append(rng.binomial(arrivals[: year + 1].sum() - sum(found), chance))
-    tree = fitted(table.assign(aliens=found), covariates="trade", effort="trips")
+    tree = fitted(
+        table.assign(aliens=found), covariates="trade", effort="trips", initial_stock="none"
+    )
     truth = {"log_rate": 2, "trend": 0.01, "coef[trade]": 0.04, "detection_logit": -1.5}
     truth |= {"detection_coef[trips]": 0.3, "undiscovered": arrivals.sum() - sum(found)}
     assert_recovered(tree, truth)

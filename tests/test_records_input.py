@@ -60,7 +60,8 @@ def test_earlier_records_are_already_discovered():
     assert design_of(native_total=60, years=[1994, 2001]).native_pool == 60 - 12
     assert design_of(native_total=60, years=[1991, 2001]).native_pool == 60 - 9
     assert "initial_stock" in design_of(years=[1994, 2001]).parameters
-    assert "initial_stock" not in design_of().parameters
+    assert "initial_stock" in design_of().parameters
+    assert "initial_stock" not in design_of(years=[1985, 2001]).parameters
 
 
 def test_covariates_from_a_table_of_their_own(tmp_path):

@@ -40,9 +40,9 @@ def predictive_checks(tree: xr.DataTree) -> pd.DataFrame:
     for name, statistic in statistics.items():
         (observed,), replicated = np.split(statistic, [1])
         p = ((replicated > observed).mean() + (replicated >= observed).mean()) / 2
-        low, high = np.quantile(replicated, [0.025, 0.975])
+        low, high = np.quantile(replicated, [TAIL, 1 - TAIL])
         rows.append((name, observed, low, high, p, TAIL <= p <= 1 - TAIL))
-    return pd.DataFrame(rows, columns=["statistic", "observed", "q2.5", "q97.5", "p", "passed"])
+    return pd.DataFrame(rows, columns=["statistic", "observed", "q1", "q99", "p", "passed"])
 
 
 def spikes(counts: pd.Series) -> pd.Series:

@@ -18,7 +18,7 @@ from neighborwood.records.tidy import build_series
 MODELS = ["native_proportion", "published", "naive"]
 _YEARS = (1901, 2000)
 # Enough for the diagnostics, and for the ends of a 90% interval.
-_SAMPLING = Sampling(draws=600)
+_SAMPLING = Sampling(draws=600, adapt_delta=0.8)
 
 
 def random_design(rng: np.random.Generator) -> HistoryDesign:

@@ -13,6 +13,7 @@ from neighborwood.report.records_findings import RecordsFit
 from neighborwood.report.records_methods import REFERENCES, data_paragraph, model_methods
 
 _HEADINGS = {"scenario": "model", "q2.5": "2.5%", "q50": "median", "q97.5": "97.5%"}
+_HEADINGS |= {"q1": "1%", "q99": "99%"}
 _INTERVAL = ["q50", "q2.5", "q97.5"]
 _CAPTIONS = {
     "introductions": "The mean number of introductions a year, beside the first records. Each "
@@ -63,7 +64,7 @@ def records_report(
     counts = quantities(["undiscovered", "records_in_coming_years"], "Numbers of species.")
     statistics = table(
         checks,
-        ["statistic", "observed", "q2.5", "q97.5", "p", "passed"],
+        ["statistic", "observed", "q1", "q99", "p", "passed"],
         "The records against replicates from each model. p is the share of replicates above them.",
     )
     parameters = table(tables["summary"], ["parameter", "label", *_INTERVAL], "Of converged fits.")

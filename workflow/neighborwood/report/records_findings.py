@@ -137,8 +137,6 @@ def series_findings(series: Series) -> list[Finding]:
             "allows for one if it covered natives and aliens alike. For solow_costello, mark such "
             "years in an `effort` column."
         )
-        if counts.index[0] in peaks["aliens"].index:
-            more += " A spike in the first year calls for `initial_stock: estimated`."
         answer = f"There are spikes of {'; and of '.join(said)}."
         findings.append(Finding("Do any years stand out?", answer, more, "caution", CHECKS))
     if lull := collapsing_tail(counts["aliens"]):
