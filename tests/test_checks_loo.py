@@ -12,8 +12,8 @@ from scipy.special import expit, logsumexp
 from neighborwood.checks import fitted as fitted_module
 from neighborwood.checks.assessment import assess, leave_one_out
 from neighborwood.checks.comparison import compare, difference, leading_scenario
-from neighborwood.checks.fitted import Fitted
-from neighborwood.checks.held_out import own_levels, unit_log_likelihood
+from neighborwood.checks.fitted import Fitted, units_of
+from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
 from neighborwood.checks.psis import psis_loo
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
@@ -153,6 +153,14 @@ def test_repeated_plants_are_held_out_whole_and_reliably():
     assert 3 < scores["p_loo"].sum() < 10
     tree.attrs["converged"] = 0
     assert assess(study, segments, tree, seed=1) is None
+
+
+@pytest.mark.parametrize(("levels", "held_out"), [(30, 30), (5, 90), (90, 90)])
+def test_only_many_small_groups_are_held_out_whole(levels, held_out):
+    plots = pd.DataFrame({"plot": (np.arange(90) % levels).astype(str)})
+    study = with_held_out_units(replace(stand(np.random.default_rng(6), 90), groups=plots))
+    assert units_of(study).max() + 1 == held_out
+    assert own_levels(study)["plot"].all() == (levels == held_out)
 
 
 def test_comparison_calls_ties_and_ranks_no_unconverged_fit():

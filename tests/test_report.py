@@ -106,7 +106,7 @@ def test_the_true_kernel_leads_and_a_small_radius_is_called_too_small(analyze):
     said = findings(page)
     assert comparison.loc["true", "verdict"] in ("best", "tie")
     assert (comparison.loc[["small", "power", BASELINE], "verdict"] == "worse").all()
-    assert said["Do neighbors matter for growth?"].startswith("Yes: the expected growth is lower")
+    assert said["Do neighbors matter for growth?"].startswith("Yes: growth is lower")
     assert (
         said["Is the radius large enough?"] == "A radius of 12 m is large enough. Too small: 4 m."
     )
@@ -130,6 +130,7 @@ def test_habitat_behind_density_and_growth_is_flagged(analyze):
     study = replace(study, plants=plants, focal=plants.assign(response=growth))
     said = findings(analyze(study, {"gaussian": {}})[0])
     assert said["Do neighbors matter for growth?"].startswith("Yes"), "the data do not mislead"
+    assert said["Do neighbors matter for growth?"].endswith("residuals have spatial structure.")
     assert "spatial structure is left" in said["Could it be habitat instead?"]
 
 

@@ -10,7 +10,7 @@ import xarray as xr
 from threadpoolctl import threadpool_limits
 
 from neighborwood.checks.fitted import Block, Fitted, spaced
-from neighborwood.checks.held_out import own_levels, unit_log_likelihood
+from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
 from neighborwood.checks.one_more import one_more_neighbor
 from neighborwood.checks.predictive import PREDICTED, per_trial, predictive_checks, rank_residuals
 from neighborwood.checks.psis import psis_loo
@@ -103,7 +103,7 @@ def assess(
         return None
     rng = np.random.default_rng(seed)
     with threadpool_limits(1):
-        fitted = Fitted.of(study, segments, tree, rng)
+        fitted = Fitted.of(with_held_out_units(study), segments, tree, rng)
         if fitted.model.neighbors:
             return _assess_neighbors(fitted, rng)
         return Assessment(leave_one_out(fitted))

@@ -24,7 +24,7 @@ from neighborwood.study import Study
 RANKED_DRAWS = 99
 BINS = 10
 _PLANTS, _WIDTH = 120, 27.0
-_SAMPLING = Sampling(draws=400)
+_SAMPLING = Sampling(draws=400, adapt_delta=0.8)
 _SHARED = {"size_exponent": "normal(1, 0.3)", "coef[light]": "normal(0, 0.5)"}
 # Default priors follow the responses, and so could not have generated them.
 _DESIGNS: dict[str, dict[str, Any]] = {

@@ -5,6 +5,7 @@ would make importance sampling fail, so it is integrated out by adaptive Gauss-H
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,26 @@ _NODES = {"normal": 1, "lognormal": 1, "student_t": 25}
 _USUAL_NODES = 11
 _NEWTON_STEPS = 30
 _STEP = 0.01
+_FEWEST_LEVELS, _MOST_MEMBERS = 20, 10
+
+
+def held_out_group(study: Study) -> str | None:
+    """A group of many small levels, such as plots of three trays, whose levels are held out whole.
+
+    Each member would say so much about its level's intercept that importance sampling fails.
+    """
+    units = pd.Series(units_of(study))
+    for group, levels in study.groups.items():
+        members = units.groupby(levels).nunique()
+        is_nested = members.sum() == units.nunique()
+        if is_nested and len(members) >= _FEWEST_LEVELS and 1 < members.max() <= _MOST_MEMBERS:
+            return str(group)
+    return None
+
+
+def with_held_out_units(study: Study) -> Study:
+    group = held_out_group(study)
+    return replace(study, focal=study.focal.assign(unit=study.groups[group])) if group else study
 
 
 def own_levels(study: Study) -> pd.DataFrame:

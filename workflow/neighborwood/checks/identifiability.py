@@ -27,7 +27,7 @@ class Identifiability(NamedTuple):
     draws: np.ndarray
     positive: bool
     width: float
-    """The posterior's 90% interval over the prior's, on a log scale if positive."""
+    """The posterior's 90% interval over the prior's, on a log scale if that is lognormal."""
     sensitivity: float
     """To raising this parameter's prior to a power."""
 
@@ -61,20 +61,21 @@ def _sensitivity(draws: np.ndarray, density: np.ndarray) -> float:
     if np.ptp(density) < 1e-6:
         return 0.0
     # Powers this near to 1 give weights so even that they need no smoothing.
-    weights = [np.exp((power - 1) * (density - density.mean()))[None] for power in _POWERS]
-    return float(array_stats.power_scale_sense(draws[None], *weights, *_POWERS))
+    lower, upper = (np.exp((power - 1) * (density - density.mean()))[None] for power in _POWERS)
+    return float(array_stats.power_scale_sense(draws[None], lower, upper, *_POWERS))
 
 
 def _judge(scalar: Scalar, draws: np.ndarray, rng: np.random.Generator) -> Identifiability:
     prior, possible, width = scalar.prior, np.zeros(0), 0.0
     assert prior
+    scaled = np.log if prior.distribution == "lognormal" else np.positive
     if prior.distribution != "flat":
         possible = draw_prior(prior, _PRIOR_DRAWS, rng)
         possible = possible[possible > 0] if scalar.positive else possible
     if len(possible):
-        ends = [scalar.to_free(np.quantile(one, [0.05, 0.95])) for one in (draws, possible)]
+        ends = [scaled(np.quantile(one, [0.05, 0.95])) for one in (draws, possible)]
         width = np.ptp(ends[0]) / np.ptp(ends[1])
-    sensitivity = _sensitivity(scalar.to_free(draws), log_prior(prior, draws))
+    sensitivity = _sensitivity(scaled(draws), log_prior(prior, draws))
     return Identifiability(scalar.name, prior, possible, draws, scalar.positive, width, sensitivity)
 
 

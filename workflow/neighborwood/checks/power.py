@@ -13,6 +13,7 @@ from neighborwood.checks.assessment import leave_one_out
 from neighborwood.checks.comparison import difference
 from neighborwood.checks.evidence import weigh_evidence
 from neighborwood.checks.fitted import Fitted, model_of
+from neighborwood.checks.held_out import with_held_out_units
 from neighborwood.checks.replicates import seed_from, simulate_and_fit
 from neighborwood.config.checks import Power
 from neighborwood.config.model import NeighborhoodModel
@@ -92,7 +93,8 @@ def _replicate(
     trees = [tree, fit_neighborhood(study, None, without, sampling, seed_from(rng))]
     if not all(one.attrs["converged"] for one in trees):
         return {"verdict": "not converged"}
-    scores = [leave_one_out(Fitted.of(study, segments, one, rng, _LOO_DRAWS)) for one in trees]
+    whole = with_held_out_units(study)
+    scores = [leave_one_out(Fitted.of(whole, segments, one, rng, _LOO_DRAWS)) for one in trees]
     values = values_of(tree)
     row: dict[str, Any] = {
         "verdict": weigh_evidence(study, model, values, difference(*scores)).verdict

@@ -19,7 +19,7 @@ def batches(replicates: int) -> list[str]:
 
 
 class CrossValidation(Strict):
-    folds: int = Field(5, ge=2, le=100)
+    folds: int = Field(default=5, ge=2, le=100)
     """How many parts of the map are held out in turn."""
     buffer: PositiveFloat | None = None
     """No plant this near to a held-out one is trained on. It is at least the largest radius."""
@@ -32,7 +32,7 @@ class Power(Strict):
     effect, and half of it."""
     truth: dict[str, float] = Field(default_factory=dict)
     """True values of other parameters, such as `decay: 0.3`. By default their posterior medians."""
-    replicates: int = Field(100, ge=2, le=10_000)
+    replicates: int = Field(default=100, ge=2, le=10_000)
     """Simulated datasets for each effect."""
 
 

@@ -1,6 +1,7 @@
 """The estimated neighbor effect: by distance, by radius, and against its priors."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def across_radii(estimates: pd.DataFrame, radius_label: str) -> tuple[Figure, pd
     quantities, kernels = estimates.groupby("quantity", sort=False), estimates["kernel"].unique()
     columns = 2 if len(quantities) == 4 else min(len(quantities), 3)
     rows = -(-len(quantities) // columns)
-    figure, handles = new_figure(7.5, 2.4 * rows + 0.3), {}
+    figure, handles = new_figure(7.5, 2.4 * rows + 0.3), dict[str, Any]()
     radii = np.sort(estimates["radius"].unique())
     for place, (quantity, part) in enumerate(quantities, start=1):
         axes = figure.add_subplot(rows, columns, place)
@@ -51,12 +52,20 @@ def across_radii(estimates: pd.DataFrame, radius_label: str) -> tuple[Figure, pd
             dodge = (number - (len(kernels) - 1) / 2) * np.ptp(radii) / 40
             errors = [one["median"] - one["low"], one["high"] - one["median"]]
             handles[kernel] = axes.errorbar(
-                one["radius"] + dodge, one["median"], errors, fmt="o-", color=PALETTE[number], ms=4
+                one["radius"] + dodge,
+                one["median"],
+                errors,
+                fmt="o-",
+                color=PALETTE[number],
+                ms=4,
+                label=kernel,
             )
         axes.set(title=str(quantity), xlabel=radius_label)
         axes.set_xticks(radii[:: 1 + len(radii) // 8])
     if len(kernels) > 1:
-        figure.legend(handles.values(), handles, loc="outside upper center", ncols=len(kernels))
+        figure.legend(
+            handles=list(handles.values()), loc="outside upper center", ncols=len(kernels)
+        )
     return figure, estimates
 
 
@@ -72,10 +81,10 @@ def prior_and_posterior(
         ):
             if not len(draws):
                 continue
-            spacing = np.geomspace if one.positive else np.linspace
-            edges = spacing(*np.quantile(draws, [0.002, 0.998]), 26)
-            heights = np.histogram(draws, edges)[0]
-            heights = heights / heights.max()
+            low, high = np.quantile(draws, [0.002, 0.998])
+            edges = np.geomspace(low, high, 26) if one.positive else np.linspace(low, high, 26)
+            counts = np.histogram(draws, edges)[0]
+            heights = counts / counts.max()
             face = (color, 0.25 if name == "prior" else 0.6)
             axes.stairs(heights, edges, fill=True, fc=face, ec=color, lw=0.6, label=name)
             bars = {"from": edges[:-1], "to": edges[1:], "height": heights}

@@ -31,8 +31,10 @@ def correlogram_panel(table: pd.DataFrame, distance_label: str) -> tuple[Figure,
     figure = new_figure(7.5, 2.6)
     axes = figure.subplots()
     distance, moran, above = table["distance"], table["moran"], table["above"]
-    envelope = {"color": BLUE, "alpha": 0.3, "lw": 0, "label": "independent residuals"}
-    axes.fill_between(distance, table["low"], table["high"], **envelope)
+    low, high = table["low"], table["high"]
+    axes.fill_between(
+        distance, low, high, color=BLUE, alpha=0.3, lw=0, label="independent residuals"
+    )
     axes.axhline(0, color=GRAY, linewidth=0.6)
     axes.plot(distance, moran, "o-", color="black", ms=4, lw=0.8, label="observed")
     if above.any():

@@ -1,8 +1,11 @@
 """A map of one number for each plant, site or cell."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import Collection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
@@ -45,13 +48,18 @@ def value_map(
     values = pd.concat(plots)["value"]
     low, high = values.quantile([0.01, 0.99])
     norm = Normalize(-max(-low, high), max(-low, high)) if signed else Normalize(low, high)
-    style = {"norm": norm, "cmap": "coolwarm" if signed else "viridis_r", "rasterized": True}
+    style: dict[str, Any] = {
+        "norm": norm,
+        "cmap": "coolwarm" if signed else "viridis_r",
+        "rasterized": True,
+    }
 
     figure, panels = _panels(plots)
     # Projected coordinates have too many digits for a small panel.
     is_far = any(
         plot[axis].abs().min() > 10 * np.ptp(plot[axis]) for plot in plots for axis in "xy"
     )
+    drawn: Collection
     for axes, plot in zip(panels, plots, strict=True):
         x, y = (plot[axis] - is_far * plot[axis].min() for axis in "xy")
         if grid:

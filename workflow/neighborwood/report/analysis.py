@@ -22,7 +22,8 @@ from neighborwood.checks.comparison import (
 )
 from neighborwood.checks.evidence import Evidence, weigh_evidence
 from neighborwood.checks.fitted import model_of
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.checks.held_out import held_out_group
+from neighborwood.config.model import COUNT_FAMILIES, NeighborhoodModel
 from neighborwood.figures.style import save_figure
 from neighborwood.model.names import Values
 from neighborwood.posterior import load_posterior, values_of
@@ -147,6 +148,18 @@ class Analysis:
     def subject(self) -> str:
         """What a response is measured on."""
         return "site" if np.all(self.study.focal.get("individual", 0) < 0) else "plant"
+
+    @cached_property
+    def held_out(self) -> str:
+        """What leave-one-out leaves out."""
+        return f"{group} group" if (group := held_out_group(self.study)) else self.subject
+
+    @property
+    def outcome(self) -> str:
+        """The response as the subject of a sentence."""
+        if self.model.family in COUNT_FAMILIES:
+            return f"the count of {self.response}"
+        return f"the share {self.response}" if self.model.family == "binomial" else self.response
 
     def picture(self, name: str, drawn: tuple[Figure, pd.DataFrame], caption: str) -> Picture:
         png = self.folder / "figures" / f"{name}.png"

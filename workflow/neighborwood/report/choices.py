@@ -18,7 +18,7 @@ from neighborwood.model import names
 from neighborwood.report.analysis import Analysis, Chapter
 from neighborwood.report.common import comparison_table
 from neighborwood.report.effect import COMPARISON
-from neighborwood.report.page import Finding, Part, Section, Table
+from neighborwood.report.page import Finding, Part, Section, Table, Tone
 from neighborwood.report.wording import counted, gain, listed, number, percent
 
 RADIUS, IDENTIFIABILITY = "Radius", "Identifiability"
@@ -49,7 +49,7 @@ def _kernel_finding(analysis: Analysis) -> list[Finding]:
 
 
 def comparison_chapter(analysis: Analysis) -> Chapter:
-    findings, subject = _kernel_finding(analysis), analysis.subject
+    findings, subject = _kernel_finding(analysis), analysis.held_out
     deciding = [one for name, one in analysis.scores.items() if name in (analysis.leader, BASELINE)]
     unreliable = np.any([~one["reliable"] for one in deciding], axis=0)
     margin = abs(analysis.evidence.gain.elpd) - TIE_ERRORS * analysis.evidence.gain.se
@@ -80,7 +80,7 @@ def _radius_finding(
     answer = f"{radius} {said}."
     detail = [f"The {model.kernel} kernel has no finite total, so only radii can be compared."]
     if share is not None:
-        median, low, high = map(percent, quantiles(share).values())
+        median, low, high = _percents(share)
         detail = [
             f"Of the kernel's weight, {median} lies beyond it (95% interval {low} to {high})."
         ]
@@ -95,12 +95,12 @@ def _radius_finding(
     }
     if too_small:
         answer += f" Too small: {listed(map(analysis.distance, sorted(too_small)))}."
-    if verdict != "large enough" and not larger:
+    if verdict != "large enough" and not larger and analysis.study.measured is None:
         detail.append(
             f"Add a larger one, as in `radius: [{model.radius:g}, {2 * model.radius:g}]`."
         )
     question = "Is the radius large enough?"
-    tone = "good" if verdict == "large enough" else "caution"
+    tone: Tone = "good" if verdict == "large enough" else "caution"
     return Finding(question, answer, " ".join(detail), tone, RADIUS)
 
 
@@ -156,10 +156,14 @@ def radius_chapter(analysis: Analysis) -> Chapter:
     return Chapter([finding], Section(RADIUS, parts))
 
 
+def _percents(share: np.ndarray) -> list[str]:
+    return [percent(float(one)) for one in quantiles(share).values()]
+
+
 def _share_text(share: np.ndarray | None) -> str:
     if share is None:
         return "not defined"
-    return "{} ({} to {})".format(*map(percent, quantiles(share).values()))
+    return "{} ({} to {})".format(*_percents(share))
 
 
 def identifiability_chapter(analysis: Analysis) -> Chapter:
@@ -184,7 +188,7 @@ def identifiability_chapter(analysis: Analysis) -> Chapter:
         for verdict, some in by_verdict.items()
     )
     lead = {"identified": "Yes", "not identified": "No"}.get(" ".join(by_verdict), "In part")
-    tone = "good" if lead == "Yes" else "caution"
+    tone: Tone = "good" if lead == "Yes" else "caution"
     question = "Can these data estimate the kernel?"
     finding = Finding(question, f"{lead}: {'; '.join(answers)}.", detail, tone, IDENTIFIABILITY)
     table = pd.DataFrame(

@@ -41,15 +41,15 @@ def _direction(analysis: Analysis) -> str:
         for sign, kinds in by_sign.items()
     ]
     if not phrases:
-        return f"crowding helps to predict {analysis.response}, though its direction is unsettled"
-    return f"the expected {analysis.response} is {', and '.join(phrases)}"
+        return f"crowding helps to predict {analysis.outcome}, though its direction is unsettled"
+    return f"{analysis.outcome} is {', and '.join(phrases)}"
 
 
 def _existence(analysis: Analysis) -> Finding:
     evidence, best = analysis.evidence, f"The best model ({analysis.title(analysis.leader)})"
     how = {"clear": "better than"}.get(evidence.verdict, "no better, beyond noise, than")
     detail = (
-        f"{best} predicts held-out {analysis.subject}s {how} a model without neighbors: "
+        f"{best} predicts held-out {analysis.held_out}s {how} a model without neighbors: "
         f"{gain(*evidence.gain)}."
     )
     if np.isnan(evidence.gain.elpd):
@@ -72,7 +72,7 @@ def _existence(analysis: Analysis) -> Finding:
         ),
     }
     answer, more, tone = answers[evidence.verdict]
-    question = f"Do neighbors matter for {analysis.response}?"
+    question = f"Do neighbors matter for {analysis.outcome}?"
     return Finding(question, answer, f"{detail} {more}", tone, COMPARISON)
 
 
@@ -94,16 +94,14 @@ def _neighbor(analysis: Analysis, size: float) -> str:
 def _sizes(analysis: Analysis) -> list[Finding]:
     changes, unit = _changes(analysis)
     quoted = changes[changes["quoted"]].set_index("neighbor_class")
-    said = {
-        kind: estimate(*row, unit) for kind, row in quoted[["median", "low", "high"]].iterrows()
-    }
+    said = {row.Index: estimate(row.median, row.low, row.high, unit) for row in quoted.itertuples()}
     size, distance = quoted[["size", "distance"]].iloc[0]
     lead = f"One more {_neighbor(analysis, size)} at a distance of {analysis.distance(distance)}"
     classes = analysis.study.classes
     each = [said[kind] + ("" if classes == ONE_CLASS else f" if {kind}") for kind in classes]
-    answer = f"{lead} changes {analysis.response} by {listed(each[:4])}."
+    answer = f"{lead} changes {analysis.outcome} by {listed(each[:4])}."
     mean = per_trial(analysis.study, analysis.study.focal["response"]).mean()
-    detail = f"This is the average over the {analysis.subject}s, whose mean {analysis.response} is "
+    detail = f"This is the average over the {analysis.subject}s, whose observed mean is "
     detail += percent(mean) if analysis.is_share else with_unit(number(mean), unit)
     detail += " over the whole interval." if "interval" in analysis.study.focal else "."
     detail += " The figure has the other classes." * (len(each) > 4)
@@ -113,7 +111,7 @@ def _sizes(analysis: Analysis) -> list[Finding]:
         answer = "The data do not tell conspecific from heterospecific neighbors."
         if low * high > 0:
             answer = (
-                f"Yes: a conspecific neighbor leaves {analysis.response} "
+                f"Yes: a conspecific neighbor leaves {analysis.outcome} "
                 f"{'lower' if high < 0 else 'higher'} than a heterospecific one does."
             )
         detail = f"At that size and distance, the difference is {said[CONTRAST]}."

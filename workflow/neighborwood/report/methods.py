@@ -4,7 +4,7 @@ import pandas as pd
 
 from neighborwood.checks.comparison import TIE_ELPD, TIE_ERRORS
 from neighborwood.checks.fitted import units_of
-from neighborwood.checks.held_out import own_levels
+from neighborwood.checks.held_out import own_levels, with_held_out_units
 from neighborwood.model.crowding import fixed_size_exponent
 from neighborwood.model.kernels import KERNELS
 from neighborwood.posterior import detail
@@ -70,7 +70,11 @@ def _data_paragraph(analysis: Analysis) -> str:
     counts = pd.DataFrame(notes["counts"]).groupby(["role", "reason"], sort=False)["count"].sum()
     leads = {"neighbor_only": "Rows that served only as neighbors", "left_out": "Rows left out"}
     for role, lead in (leads | {"altered": "Values altered"}).items():
-        if each := [f"{reason}, {n:,}" for (of, reason), n in counts.items() if of == role]:
+        if each := [
+            f"{reason} ({n:,})" if reason else f"{n:,}"
+            for (of, reason), n in counts.items()
+            if of == role
+        ]:
             sentences.append(f"{lead}: {'; '.join(each)}.")
     return " ".join(sentences)
 
@@ -134,11 +138,11 @@ def _priors(analysis: Analysis) -> Table:
 
 
 def _checks_paragraph(analysis: Analysis, shown: set[str]) -> str:
-    models, subject = analysis.models.values(), analysis.subject
+    models, subject = analysis.models.values(), analysis.held_out
     kernels = dict.fromkeys(model.kernel for model in models if model.neighbors)
     radii = sorted({model.radius for model in models if model.neighbors})
     own = ", with its own intercept integrated out" * bool(
-        own_levels(analysis.study).any(axis=None)
+        own_levels(with_held_out_units(analysis.study)).any(axis=None)
     )
     sentences = [
         f"We compared the {listed(kernels)} kernel{'s' * (len(kernels) > 1)} at "

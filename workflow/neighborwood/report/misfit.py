@@ -20,7 +20,7 @@ def _advice(analysis: Analysis, failed: list[str]) -> list[str]:
     shape = {
         "normal": "`family: student_t` allows for outliers, and `lognormal` for skew.",
         "poisson": "`family: negative_binomial` allows for more scatter and more zeros.",
-        "binomial": "A group intercept allows for more scatter among sites.",
+        "binomial": "A group with a level for each row allows for more scatter.",
     }
     scatter = "`sigma_scales_with_size: true` lets large plants vary more than small ones."
     has_shape = any(not name.startswith(("trend", "scatter")) for name in failed)

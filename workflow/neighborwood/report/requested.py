@@ -111,10 +111,10 @@ def prediction_chapter(analysis: Analysis, summaries: Mapping[str, Path]) -> Cha
         shared, table = int(found["in_both_maps"]), f"predictions/{name}/plants.csv"
         answer = f"{counted(int(found['predicted']), subject)} were predicted."
         if shared:
-            change = factor * found[["change_median", "change_low", "change_high"]]
+            median, low, high = factor * found[["change_median", "change_low", "change_high"]]
             answer = (
                 f"For the {counted(shared, subject)} in both maps, mean {response} changes by "
-                f"{estimate(*change, unit)}."
+                f"{estimate(median, low, high, unit)}."
             )
         detail = "This takes the fitted effect to be causal, which these data alone cannot show."
         question = f"What is predicted for the map “{name}”?"
