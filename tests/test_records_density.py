@@ -23,7 +23,7 @@ MODELS = {
     "naive": {"model": "naive", "covariates": "trade"},
     "constant detection": {"family": "poisson", "initial_stock": "none"},
     "effort": {"detection": "trend", "effort": "trips", "initial_stock": "estimated"},
-    "growth from a stock": {"population_growth": True},
+    "growth from a stock": {"population_growth": True, "initial_stock": "estimated"},
     "growth": {"population_growth": True, "detection": "trend", "introductions_began": 1986},
 }
 

@@ -101,7 +101,7 @@ class RecordsOptions(Strict):
     """The first year in which aliens could arrive, where that is known. No stock is estimated."""
     initial_stock: Literal["estimated", "none"] | None = None
     """Aliens waiting at the start. By default estimated, but in `solow_costello` only if some
-    were recorded in or before the first year."""
+    were recorded in or before the first year, and without `population_growth`."""
     detection: Literal["constant", "trend"] = "constant"
     """In `solow_costello`, whether the logit of detection changes with time."""
     effort: OneOrMore[Text] = Field(default=[])

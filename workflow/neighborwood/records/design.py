@@ -147,10 +147,13 @@ def _has_stock(series: Series, model: RecordsModel) -> bool:
         return False
     if model.initial_stock:
         return model.initial_stock == "estimated"
+    if model.model == "native_proportion":
+        return True
     # A series that opens with aliens did not open with their arrival. Without a stock, only quick
     # detection could explain them, and hardly any would seem undiscovered.
     opening = series.earlier_aliens + int(series.counts["aliens"].iloc[0])
-    return model.model == "native_proportion" or opening > 0
+    # With growth, a stock of one age would all be found in one year, and fit any spike.
+    return opening > 0 and not model.population_growth
 
 
 def _centered(series: Series, names: list[str], years: pd.Index, needed: pd.Index) -> pd.DataFrame:
