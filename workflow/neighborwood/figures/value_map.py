@@ -70,7 +70,7 @@ def value_map(
             drawn = axes.scatter(x, y, area, plot["value"], lw=0, **style)
         axes.set(title=str(plot["plot"].iloc[0]) if len(counts) > 1 else "", aspect="equal")
         axes.ticklabel_format(useOffset=False, style="plain")
-    figure.colorbar(drawn, ax=figure.axes, label=label, shrink=0.8, aspect=25)
+    figure.colorbar(drawn, ax=figure.axes, label=label, shrink=0.8, aspect=25, extend="both")
     places = "x and y" + " from the lower left" * is_far + (f" ({unit})" if unit else "")
     figure.supxlabel(places, size="medium")
     if len(counts) > len(plots):

@@ -75,9 +75,8 @@ def _radius_finding(
     analysis: Analysis, verdicts: dict[str, RadiusVerdict], share: np.ndarray | None
 ) -> Finding:
     model, (verdict, larger) = analysis.model, verdicts[analysis.leader]
-    radius = f"A radius of {analysis.distance(model.radius)}"
     said = "may or may not be large enough" if verdict == "uncertain" else f"is {verdict}"
-    answer = f"{radius} {said}."
+    answer = f"A radius of {analysis.distance(model.radius)} {said}."
     detail = [f"The {model.kernel} kernel has no finite total, so only radii can be compared."]
     if share is not None:
         median, low, high = _percents(share)
@@ -86,15 +85,16 @@ def _radius_finding(
         ]
     if larger:
         detail.append(f"The best larger radius gives {gain(*larger)}.")
-    too_small = {
-        other.radius
+    others = {
+        other.radius: verdicts[name].verdict == "too small"
         for name, other in analysis.candidates.items()
-        if other.kernel == model.kernel
-        and other.radius < model.radius
-        and verdicts[name].verdict == "too small"
+        if other.kernel == model.kernel and other.radius != model.radius
     }
-    if too_small:
-        answer += f" Too small: {listed(map(analysis.distance, sorted(too_small)))}."
+    if too_small := sorted(radius for radius, is_small in others.items() if is_small):
+        answer += f" Too small: {listed(map(analysis.distance, too_small))}."
+    enough = [radius for radius in others if radius > model.radius and radius not in too_small]
+    if verdict == "too small" and enough:
+        detail.append(f"Prefer the estimates at {analysis.radius(min(enough))}, in summary.csv.")
     if verdict != "large enough" and not larger and analysis.study.measured is None:
         detail.append(
             f"Add a larger one, as in `radius: [{model.radius:g}, {2 * model.radius:g}]`."

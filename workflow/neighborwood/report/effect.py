@@ -57,7 +57,7 @@ def _existence(analysis: Analysis) -> Finding:
     answers: dict[str, tuple[str, str, Tone]] = {
         "clear": (
             f"Yes: {_direction(analysis)}.",
-            "Habitat or plant age can cause such a pattern as well as interaction can.",
+            "Shared habitat or history can also cause such a pattern.",
             "result",
         ),
         "weak": (

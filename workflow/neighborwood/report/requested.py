@@ -105,7 +105,7 @@ def prediction_chapter(analysis: Analysis, summaries: Mapping[str, Path]) -> Cha
     factor, unit = (
         (100, "percentage points") if analysis.is_share else (1, analysis.unit("response"))
     )
-    response = "yearly " * ("interval" in analysis.study.focal) + analysis.response
+    response = "yearly " * ("interval" in analysis.study.focal) + analysis.outcome
     for name, file in summaries.items():
         found = pd.read_csv(file).iloc[0]
         shared, table = int(found["in_both_maps"]), f"predictions/{name}/plants.csv"
@@ -113,8 +113,8 @@ def prediction_chapter(analysis: Analysis, summaries: Mapping[str, Path]) -> Cha
         if shared:
             median, low, high = factor * found[["change_median", "change_low", "change_high"]]
             answer = (
-                f"For the {counted(shared, subject)} in both maps, mean {response} changes by "
-                f"{estimate(median, low, high, unit)}."
+                f"For the {counted(shared, subject)} in both maps, {response} changes on average "
+                f"by {estimate(median, low, high, unit)}."
             )
         detail = "This takes the fitted effect to be causal, which these data alone cannot show."
         question = f"What is predicted for the map “{name}”?"
