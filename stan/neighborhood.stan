@@ -30,14 +30,14 @@ data {
   matrix[n_rows, n_columns] columns;
   vector[n_covariates] covariate_mean;
 
-  // Neighbors. `distance` and `log_size` hold pairs and plants, or nodes if compressed.
+  // Neighbors. `distance` and `log_size` hold the distinct distances and the plants, or nodes.
   int kernel, layout;
-  int n_classes, n_distances, n_sizes, n_coordinates;
+  int n_classes, n_distances, n_sizes, n_pairs, n_coordinates;
   vector[n_distances] distance;
   vector[n_sizes] log_size;
   // An unused array has empty elements too, since Stan allocates one regardless.
-  array[layout == 1 ? n_classes : 0] matrix[n_focal, layout == 1 ? n_sizes : 0] is_neighbor;
-  array[layout == 2 ? n_distances : 0] int neighbor;
+  array[layout == 1 ? n_classes : 0, layout == 1 ? n_focal * n_sizes : 0] int cell;
+  array[n_pairs] int pair, neighbor;  // places in `distance` and `log_size`
   array[layout == 2 ? n_classes : 0, n_focal] int position, n_neighbors;
   array[layout == 3 ? n_classes : 0] matrix[layout == 3 ? n_coordinates * n_sizes : 0,
                                             n_distances] projection;
@@ -114,7 +114,7 @@ transformed parameters {
 model {
   array[n_classes] vector[n_coordinates] crowding = neighborhood_sums(
     kernel, scalars[DECAY], scalars[SHAPE], scalars[SIZE_EXPONENT], distance, log_size,
-    is_neighbor, neighbor, position, n_neighbors, projection);
+    cell, pair, neighbor, position, n_neighbors, projection);
   vector[n_classes] center = crowding_means(crowding, layout);
   // Standardizing at the current kernel keeps the effect apart from the kernel's parameters.
   vector[n_classes] spread = adds_sources ? center : crowding_sds(crowding, layout);
@@ -187,7 +187,7 @@ generated quantities {
   {
     array[n_classes] vector[n_coordinates] crowding = neighborhood_sums(
       kernel, scalars[DECAY], scalars[SHAPE], scalars[SIZE_EXPONENT], distance, log_size,
-      is_neighbor, neighbor, position, n_neighbors, projection);
+      cell, pair, neighbor, position, n_neighbors, projection);
     crowding_mean = crowding_means(crowding, layout);
     crowding_sd = crowding_sds(crowding, layout);
     in_units = in_users_units(scalars, covariate_mean, crowding_mean,

@@ -3,11 +3,13 @@
  */
 
 /**
- * @param weight of every plant for every focal plant, column by column
- * @param is_neighbor 1 or 0, since plants that share coordinates are neighbors at distance 0
+ * @param weight at each distinct distance
+ * @param cell for each plant and focal plant, 1 if they are no neighbors, else 1 + the number of
+ *   their distance. A distance of 0 cannot mean absent: plants that share a place are neighbors.
  */
-vector matrix_sums(vector weight, vector size_weight, data matrix is_neighbor) {
-  return (is_neighbor .* to_matrix(weight, rows(is_neighbor), cols(is_neighbor))) * size_weight;
+vector matrix_sums(vector weight, vector size_weight, array[] int cell) {
+  int n_plants = size(size_weight);
+  return to_matrix(append_row(0, weight)[cell], size(cell) %/% n_plants, n_plants) * size_weight;
 }
 
 /**
@@ -42,23 +44,23 @@ vector compressed_sums(vector weight, vector size_weight, data matrix projection
 /** The crowding of each class of neighbors, in the layout whose arrays are not empty. */
 array[] vector neighborhood_sums(int kernel, real decay, real shape, real size_exponent,
                                  data vector distance, data vector log_size,
-                                 data array[] matrix is_neighbor, array[] int neighbor,
+                                 array[,] int cell, array[] int pair, array[] int neighbor,
                                  array[,] int position, array[,] int count,
                                  data array[] matrix projection) {
   vector[size(distance)] weight = kernel_weights(kernel, distance, decay, shape);
   vector[size(log_size)] size_weight = exp(size_exponent * log_size);
-  int n_classes = size(is_neighbor) + size(count) + size(projection);
-  int n = size(is_neighbor) ? rows(is_neighbor[1])
+  int n_classes = size(cell) + size(count) + size(projection);
+  int n = size(cell) ? size(cell[1]) %/% size(log_size)
           : size(projection) ? rows(projection[1]) %/% size(log_size)
           : n_classes ? size(count[1]) : 0;
   array[n_classes] vector[n] sums;
   for (c in 1 : n_classes) {
-    if (size(is_neighbor)) {
-      sums[c] = matrix_sums(weight, size_weight, is_neighbor[c]);
+    if (size(cell)) {
+      sums[c] = matrix_sums(weight, size_weight, cell[c]);
     } else if (size(projection)) {
       sums[c] = compressed_sums(weight, size_weight, projection[c]);
     } else {
-      sums[c] = segment_sums(weight, size_weight[neighbor], position[c], count[c]);
+      sums[c] = segment_sums(weight[pair], size_weight[neighbor], position[c], count[c]);
     }
   }
   return sums;

@@ -66,7 +66,7 @@ class Workload:
         data = Layout("segment", study, model, segments).stan_data(folded=False)
         data |= self._shared(Problem(study, model, self.problem.scalars, self.problem.terms))
         return data | {
-            "n_pairs": segments.size,
+            "distance": data["distance"][data["pair"] - 1],
             "neighbor_size": np.exp(log_sizes(study))[data["neighbor"] - 1],
             "n_coordinates": 0,
             "n_distance_nodes": 0,
@@ -86,7 +86,6 @@ class Workload:
             "n_size_nodes": data["n_sizes"],
             "distance_nodes": data["distance"],
             "log_size_nodes": data["log_size"],
-            "n_pairs": 0,
             "distance": [],
             "neighbor_size": [],
             "position": np.zeros_like(self.segments.counts.T),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.errors import InputError
@@ -60,20 +61,17 @@ def refuse_unfit_neighbors(
         )
 
 
-def _matrix_data(study: Study, segments: Segments, model: NeighborhoodModel) -> dict[str, Any]:
+def _exact_data(study: Study, segments: Segments, kernel: str, layout: str) -> dict[str, Any]:
     pairs = segments.values()
-    # Any positive distance will do where the mask is 0.
-    distance = np.full((len(study.focal), len(study.plants)), model.radius)
-    distance[pairs.focal, pairs.neighbor] = pairs.distance
-    is_neighbor = np.zeros((len(study.classes), *distance.shape), dtype=int)
-    is_neighbor[pairs.neighbor_class, pairs.focal, pairs.neighbor] = 1
-    return {"distance": distance.ravel(order="F"), "is_neighbor": is_neighbor}
-
-
-def _segment_data(segments: Segments) -> dict[str, Any]:
-    pairs = segments.values()
-    return {
-        "distance": pairs.distance,
+    # Most pairs occur both ways round, so this halves the kernel's work.
+    pair, distance = pd.factorize(KERNELS[kernel].seen(pairs.distance, study.least_distance))
+    data = {"distance": distance, "log_size": log_sizes(study)}
+    if layout == "matrix":
+        cell = np.ones((len(study.classes), len(study.plants), len(study.focal)), dtype=int)
+        cell[pairs.neighbor_class, pairs.neighbor, pairs.focal] = pair + 2
+        return data | {"cell": cell.reshape(len(cell), -1)}
+    return data | {
+        "pair": pair + 1,
         "neighbor": pairs.neighbor + 1,
         "position": segments.positions.T,
         "n_neighbors": segments.counts.T,
@@ -98,7 +96,7 @@ class Layout:
         return exact_crowding(self.study, self.segments, self.model.kernel, points)
 
     def stan_data(self, folded: bool) -> dict[str, Any]:
-        arrays = "distance log_size is_neighbor neighbor position n_neighbors projection vectors"
+        arrays = "distance log_size cell pair neighbor position n_neighbors projection vectors"
         data: dict[str, Any] = {name: [] for name in arrays.split()}
         n_coordinates = len(self.study.focal)
         if self.projection:
@@ -114,18 +112,13 @@ class Layout:
                 "vectors": [] if folded else self.projection.vectors,
             }
         elif self.segments is not None:
-            if self.name == "matrix":
-                data |= _matrix_data(self.study, self.segments, self.model)
-            else:
-                data |= _segment_data(self.segments)
-            kernel = KERNELS[self.model.kernel]
-            data["distance"] = kernel.seen(data["distance"], self.study.least_distance)
-            data["log_size"] = log_sizes(self.study)
+            data |= _exact_data(self.study, self.segments, self.model.kernel, self.name)
         return data | {
             "layout": _CODES[self.name],
             "kernel": list(KERNELS).index(self.model.kernel) + 1,
             "n_classes": 0 if self.segments is None else len(self.study.classes),
             "n_distances": len(data["distance"]),
             "n_sizes": len(data["log_size"]),
+            "n_pairs": len(data["pair"]),
             "n_coordinates": n_coordinates,
         }

@@ -107,7 +107,10 @@ def _fit(
         return draws, "compressed", record
     log.info("Sampling the %s layout, with starts and metric from the compressed one", exact.name)
     program = search.program(exact, prepared.evidence, problem.parameterization)
-    prepared = replace(prepared, program=program, start=draws.start)
+    is_same = record["passed"] and not draws.diagnostics.problems
+    prepared = replace(
+        prepared, program=program, start=replace(draws.start, needs_warmup=not is_same)
+    )
     return _sample(search, prepared, sampling), exact.name, record
 
 

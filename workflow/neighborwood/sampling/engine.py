@@ -40,15 +40,15 @@ def _run(
     program: Program, start: Start, draws: int, adapt_delta: float, rng: np.random.Generator
 ) -> Run:
     careful = adapt_delta > _ADAPT_DELTAS[0]
+    warmup = {"iter_warmup": _WARMUP * (3 if careful else 1), "adapt_delta": adapt_delta}
     return program.nuts(
         start.metric,
         start.points,
         seed=int(rng.integers(2**31)),
-        iter_warmup=_WARMUP * (3 if careful else 1),
         iter_sampling=draws,
-        adapt_delta=adapt_delta,
         step_size=start.step_size or 0.5,
         max_treedepth=10 if careful else 8,
+        **(warmup if start.needs_warmup else {"iter_warmup": 0, "adapt_engaged": False}),
     )
 
 

@@ -22,6 +22,8 @@ class Start:
     """Known only after a run, whose draws also gave the metric. No pilot is needed then."""
     adapt_delta: float = 0.0
     """The acceptance rate that run needed."""
+    needs_warmup: bool = True
+    """False if that run converged on the very same posterior."""
 
     def after(self, run: Run, adapt_delta: float) -> "Start":
         return Start(self.metric.with_draws(run.free), run.free[:, -1], run.step_size, adapt_delta)
