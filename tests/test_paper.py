@@ -9,6 +9,7 @@ import reference
 from neighborwood.paper import claims, published
 from neighborwood.paper.fits import load_fits
 from neighborwood.paper.tables import reproduction_table
+from neighborwood.paths import cache_folder
 from project import OWN_STAND, Project, serving, stem_map
 
 FIGURES = ("fig2", "fig4", "fig5", "fig6", "fig7", "fig8", "discovery_curve")
@@ -30,8 +31,12 @@ def offline(project, tmp_path):
     """A project with no published file on disk, whose every request is refused."""
     kept = {k: v for k, v in project.environment.items() if not k.lower().endswith("_proxy")}
     kept.pop("NEIGHBORWOOD_DATA", None)
+    # A cache with the compiled programs, but with no downloads.
+    (cache := tmp_path / "cache").mkdir()
+    (cache_folder() / "models").mkdir(parents=True, exist_ok=True)
+    (cache / "models").symlink_to(cache_folder() / "models")
     with serving(tmp_path) as address:
-        project.environment = kept | {"https_proxy": address}
+        project.environment = kept | {"https_proxy": address, "NEIGHBORWOOD_CACHE": str(cache)}
         yield project
 
 
@@ -118,9 +123,6 @@ def test_the_target_paper_takes_no_stand_in(offline):
 
 def test_a_published_file_is_downloaded_where_its_address_answers(offline, published_data):
     shutil.copy(published_data / "medfish.rda", offline.folder)
-    offline.environment["XDG_CACHE_HOME"] = offline.environment["NEIGHBORWOOD_CACHE"] = str(
-        offline.folder / "cache"
-    )
     with serving(offline.folder) as address:
         offline.configure({"medfish": {"records": {"url": f"{address}/medfish.rda"}}})
         assert "stand-in" not in offline.run("medfish", "--dry-run")

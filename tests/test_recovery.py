@@ -51,6 +51,25 @@ def test_killed_during_a_fit(project, undisturbed):
     assert finished.stat().st_mtime_ns == written
 
 
+def test_killed_while_writing_the_report(project):
+    project.configure({"stand": STAND})
+    project.run("stand")
+    page, log = (
+        project.results / "stand/report.html",
+        project.results / "logs/stand/write_report.log",
+    )
+    whole = page.read_text("utf-8")
+    written = {fit: fit.stat().st_mtime_ns for fit in project.results.glob("stand/*/posterior.nc")}
+    page.unlink()
+    log.unlink()
+    kill_when(log.exists, project.command("stand"), cwd=project.folder)
+    page.write_text(whole[:1000], "utf-8")
+
+    project.run("stand")
+    assert page.read_text("utf-8") == whole
+    assert {fit: fit.stat().st_mtime_ns for fit in written} == written
+
+
 def test_a_second_run_leaves_a_living_one_alone(project):
     project.configure({"stand": STAND})
     with subprocess.Popen(project.command(SUMMARY), cwd=project.folder) as first:

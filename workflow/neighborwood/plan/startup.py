@@ -1,6 +1,7 @@
 """What happens before Snakemake plans a run."""
 
 import fcntl
+import platform
 import shutil
 import sys
 from base64 import urlsafe_b64decode
@@ -62,12 +63,14 @@ def _discard_leftovers() -> None:
 def recover_from_crash() -> None:
     """Every run shares a lock that the system frees when it dies. One alone can clean up."""
     with suppress(OSError):  # A read-only folder, or a file system without locks.
-        _STATE.mkdir(exist_ok=True)
-        lock = (_STATE / "running").open("a+")
+        (_STATE / "hosts").mkdir(parents=True, exist_ok=True)
+        lock = (_STATE / "hosts" / platform.node()).open("a+")
         _held_until_exit.append(lock)
         with suppress(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            _discard_leftovers()
+            # Some cluster file systems do not show one host's locks to another.
+            if len(list((_STATE / "hosts").iterdir())) == 1:
+                _discard_leftovers()
         fcntl.flock(lock, fcntl.LOCK_SH)
 
 
