@@ -41,6 +41,13 @@ def _config_arguments(arguments: list[str]) -> list[str]:
     return ["--configfile", str(CONFIG)]
 
 
+def _default_cores(arguments: list[str]) -> list[str]:
+    """All of them, unless the user says how many or where jobs run."""
+    says = ("-c", "--cores", "-j", "--jobs", "-e", "--executor", "--profile")
+    is_said = "SNAKEMAKE_PROFILE" in os.environ or any(word.startswith(says) for word in arguments)
+    return [] if is_said else ["--cores=all"]
+
+
 def _with_our_profile(arguments: list[str]) -> list[str]:
     """`--profile slurm` is ours, unless the user has a profile of that name."""
     words = [part for word in arguments for part in _split_profile(word)]
@@ -77,5 +84,6 @@ def main() -> None:
     else:
         # --configfile would swallow a target, so it comes before --snakefile.
         ours = [*_config_arguments(arguments), "--snakefile", str(SNAKEFILE)]
+        ours += _default_cores(arguments)
         python = _python()
         os.execv(python, [python, "-P", "-m", "snakemake", *ours, *_with_our_profile(arguments)])

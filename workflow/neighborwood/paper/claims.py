@@ -162,8 +162,8 @@ def germination_claims(original: Mapping[str, np.ndarray]) -> Iterator[Claim]:
     claimed, rule = "higher and wider than centered", f"both by a factor above {TIE}, at 25 m"
     for subject, need in others.items():
         yield Claim("Fig. 8", subject, claimed, rule, [centered, need], _higher_and_wider)
-    subject, claimed = "the printed non-centered curve at 25 m", published.NON_CENTERED_AT_25_M
-    yield Claim("Fig. 8", subject, f"{claimed}", f"within a factor of {TIE}", [two], _same_height)
+    subject, claimed = "the printed non-centered curve at 25 m", f"{published.NON_CENTERED_AT_25_M}"
+    yield Claim("Fig. 8", subject, claimed, f"within a factor of {TIE}", [two], _same_height)
 
 
 def _same_regression(variable: str, coefficient: str, fit: Fit) -> Finding:

@@ -26,7 +26,7 @@ _PARAMETERIZATIONS: dict[str, dict[str, Any]] = {
     "non_centered": {"color": BLUE, "linestyle": "--", "label": "non-centered"},
     "auto": {"color": GREEN, "linestyle": "-.", "label": "partly centered"},
 }
-_ORIGINAL = {"color": RED, "linestyle": ":", "label": "original study"}
+_ORIGINAL: dict[str, Any] = {"color": RED, "linestyle": ":", "label": "original study"}
 
 
 def _draw_density(axes: Axes, draws: np.ndarray, color: str) -> pd.DataFrame:
@@ -61,9 +61,14 @@ def draw_fig6(fits: list[Fit], png: Path) -> None:
 
 
 def _draw_band(axes: Axes, curve: pd.DataFrame, style: Mapping[str, Any]) -> pd.DataFrame:
-    distance, edge = curve["distance"], {**style, "label": None, "linewidth": 0.8}
+    distance = curve["distance"]
+    edge: dict[str, Any] = {**style, "label": None, "linewidth": 0.8}
     # The original study's band is only outlined, since three tints would mix to gray.
-    tint = {"color": style["color"], "alpha": 0.1 * (style is not _ORIGINAL), "linewidth": 0}
+    tint: dict[str, Any] = {
+        "color": style["color"],
+        "alpha": 0.1 * (style is not _ORIGINAL),
+        "linewidth": 0,
+    }
     axes.fill_between(distance, curve["hdi_low"], curve["hdi_high"], **tint)
     axes.plot(distance, curve[["hdi_low", "hdi_high"]], **edge)
     axes.plot(distance, curve["mean"], linewidth=1.7, **style)
