@@ -10,8 +10,9 @@ from neighborwood.config.sampling import Sampling
 from neighborwood.errors import InputError
 from neighborwood.fit import layouts
 from neighborwood.fit import neighborhood as fitting
-from neighborwood.fit.exactness import MAX_GAP
+from neighborwood.fit.exactness import MAX_GAP, check_exactness
 from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.fit.projection import Projection
 from neighborwood.model import names
 from neighborwood.model.crowding import KernelParameters, exact_crowding
 from neighborwood.neighbors.segments import segments_of
@@ -108,11 +109,12 @@ def test_weak_and_absent_effects_pass_their_diagnostics(family, kernel, strength
     [
         {"groups": (3, 12), "classes": CONSPECIFIC_CLASSES},
         {"groups": (5,), "focal": ["effect_group"], "sigma_scales_with_size": True},
-        {"groups": (450,), "stems": 1200, "larger_only": True},
+        {"groups": (40,), "larger_only": True},
     ],
     ids=["crossed groups and classes", "varying effects", "more levels than the dense metric"],
 )
-def test_structures_recover_their_truth(design):
+def test_structures_recover_their_truth(design, monkeypatch):
+    monkeypatch.setattr("neighborwood.fit.problem._MAX_DENSE", 30)
     study, segments, model, truth = simulated("normal", "exponential", **design)
     assert_recovers(fitted(study, segments, model), truth)
 
@@ -142,6 +144,33 @@ def test_a_coarse_basis_is_caught_and_the_answer_is_right():
     assert gaps[0] > MAX_GAP >= gaps[-1]
     exact = fitted(study, segments, model.model_copy(update={"layout": "segment"}), seed=2)
     assert_same_posterior(exact, tree)
+
+
+def test_a_wall_beyond_the_draws_is_caught(monkeypatch):
+    study, segments, model, _ = simulated("normal", "exponential")
+    calls = []
+    monkeypatch.setattr(
+        fitting, "check_exactness", lambda *given: calls.append(given) or check_exactness(*given)
+    )
+    fitted(study, segments, model)
+    problem, layout, draws = calls[0]
+    # Keep the draws near the center, as if compression had walled the sampler in.
+    white = draws.start.metric.to_white(draws.run.free)
+    kept = np.abs(white[..., 1:3]).max(axis=-1) < 0.5
+    variables = {name: value[kept][None] for name, value in draws.run.variables.items()}
+    draws = replace(draws, run=replace(draws.run, free=draws.run.free[kept], variables=variables))
+    assert check_exactness(problem, layout, draws).passed
+
+    wall, true_crowding = 1.0001 * problem.values(variables)["decay"].max(), Projection.crowding
+
+    def walled(projection, points):
+        crowding = true_crowding(projection, points)
+        return np.where(points.decay[:, None, None] > wall, crowding[:, ::-1], crowding)
+
+    monkeypatch.setattr(Projection, "crowding", walled)
+    exactness = check_exactness(problem, layout, draws)
+    assert exactness.gap <= MAX_GAP
+    assert not exactness.passed
 
 
 def test_compression_that_cannot_be_mended_is_never_the_result(monkeypatch):

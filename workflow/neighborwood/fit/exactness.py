@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from neighborwood.fit import ranges
+from neighborwood.fit.layouts import Layout
 from neighborwood.fit.problem import Problem
-from neighborwood.fit.search import Prepared
 from neighborwood.model import names
 from neighborwood.model.crowding import KernelParameters, exact_crowding
 from neighborwood.model.families import log_likelihood
 from neighborwood.model.predictor import predictor
+from neighborwood.model.prior_draws import log_prior
 from neighborwood.sampling.engine import Draws
 
 MAX_GAP = 0.05
@@ -42,8 +43,18 @@ def _chosen_draws(problem: Problem, free: np.ndarray) -> tuple[np.ndarray, int]:
     return np.concatenate([extremes, others]), 2 * len(ranges.kernel_names(problem))
 
 
-def check_exactness(problem: Problem, prepared: Prepared, draws: Draws) -> Exactness:
-    study, model, layout = problem.study, problem.model, prepared.layout
+def _kernel_log_prior(problem: Problem, points: KernelParameters) -> np.ndarray:
+    """On the sampler's scale."""
+    total = np.zeros(len(points.decay))
+    for name in ranges.kernel_names(problem):
+        scalar, value = problem.estimated[name], getattr(points, name)
+        assert scalar.prior
+        total += log_prior(scalar.prior, value) + (np.log(value) if scalar.positive else 0)
+    return total
+
+
+def check_exactness(problem: Problem, layout: Layout, draws: Draws) -> Exactness:
+    study, model = problem.study, problem.model
     assert layout.segments is not None and layout.projection is not None
     free = draws.run.free.reshape(-1, draws.run.free.shape[-1])
     chosen, n_extremes = _chosen_draws(problem, free)
@@ -72,12 +83,10 @@ def check_exactness(problem: Problem, prepared: Prepared, draws: Draws) -> Exact
         exact = total(exact_crowding(study, layout.segments, model.kernel, points))
         gaps = exact - total(layout.projection.crowding(points))
         basis_gap = np.ptp((exact - total(layout.projection.basis.crowding(points)))[:n_draws])
+        density = exact + _kernel_log_prior(problem, points)
     missed = gaps[n_draws:] - np.median(gaps[:n_draws])
-    shuts_out = bool((missed > 0.5).any())
-    if shuts_out:
-        metric = draws.start.metric
-        density, _ = prepared.program.log_density(metric, metric.to_white(tried))
-        as_likely_as_a_draw = density[n_draws:] + missed > density[sources] - 2
-        shuts_out = bool(((missed > 0.5) & as_likely_as_a_draw).any())
+    as_likely_as_a_draw = density[n_draws:] > density[sources] - 2
+    # Where the compressed likelihood is not even a number, the sampler could not go.
+    shuts_out = bool((~(missed <= 0.5) & as_likely_as_a_draw).any())
     gap = float(np.nan_to_num(np.ptp(gaps[:n_draws]), nan=np.inf))
     return Exactness(gap, shuts_out, basis_gap < MAX_GAP / 5 and not shuts_out, points)

@@ -79,7 +79,7 @@ def _fit_compressed(
         prepared = search.compressed(layout, basis, visited, care=10.0**refinement)
         prepared, draws = _sample_as_asked(search, prepared, sampling)
         with search.clock.stage("exactness check"):
-            exactness = check_exactness(search.problem, prepared, draws)
+            exactness = check_exactness(search.problem, prepared.layout, draws)
         log.info("The gap to the exact log likelihood varies by %.2g", exactness.gap)
         gaps.append(exactness.gap)
         assert prepared.layout.projection

@@ -6,6 +6,12 @@ from typing import Any, Self
 import numpy as np
 
 
+def _beyond_noise(spreads: np.ndarray, noise: float) -> np.ndarray:
+    """How far each is from 1, less the noise. The floor is for chains that never moved."""
+    spreads = np.maximum(spreads, 0.01)
+    return spreads / np.clip(spreads, 1 - noise, 1 + noise)
+
+
 @dataclass(frozen=True)
 class Metric:
     """The arguments of `unwhiten` in stan/functions/whitening.stan."""
@@ -59,16 +65,15 @@ class Metric:
     def with_draws(self, free: np.ndarray) -> Self:
         """This metric, corrected wherever the draws differ from it by more than their noise."""
         free = free.reshape(-1, free.shape[-1])
-        white = self.to_white(free)
-        # A chain that never moved says nothing about the spread.
-        spreads = np.maximum(white.std(axis=0), 0.05)
-        leading = (white - white.mean(axis=0))[:, : self.dense] / spreads[: self.dense]
+        centered = replace(self, origin=free.mean(axis=0))
+        # Four draws of NUTS tell about as much of a variance as one independent draw.
+        independent = len(free) / 4
+        # First by direction. Noise alone spreads these over the Marchenko-Pastur range.
+        leading = centered.to_white(free)[:, : self.dense]
         variances, directions = np.linalg.eigh(leading.T @ leading / len(leading))
-        # The Marchenko-Pastur range of pure noise, counting two draws as one.
-        noise = min(np.sqrt(2 * self.dense / len(leading)), 1.0)
-        is_noise = ((1 - noise) ** 2 - 1e-9 < variances) & (variances < (1 + noise) ** 2)
-        roots = np.sqrt(np.where(is_noise, 1.0, np.maximum(variances, 1e-4)))
-        correction = spreads[: self.dense, None] * (directions * roots) @ directions.T
-        return type(self)(
-            free.mean(axis=0), self.rotation @ correction, self.stretch * spreads[self.dense :]
-        )
+        roots = _beyond_noise(np.sqrt(np.abs(variances)), np.sqrt(self.dense / independent))
+        turned = replace(centered, rotation=self.rotation @ (directions * roots) @ directions.T)
+        # Then by coordinate, which takes far fewer draws.
+        spreads = _beyond_noise(turned.to_white(free).std(axis=0), (2 * independent) ** -0.5)
+        leading, others = np.split(spreads, [self.dense])
+        return replace(turned, rotation=turned.rotation * leading, stretch=self.stretch * others)
