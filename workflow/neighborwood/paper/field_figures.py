@@ -115,6 +115,7 @@ def draw_fig8(
         axes.set(xlabel="Distance from the adult tree (m)", xlim=(0, 25), ylim=(0, None))
         axes.set_ylabel("Probability of germination")
     title = "Mean and 95% highest-density band. The panels' scales differ."
-    handles, labels = axes.get_legend_handles_labels()
-    figure.legend(handles, labels, title=title, loc="outside lower center", ncols=3)
+    lines = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
+    handles = [line for label, line in lines.items() if not str(label).startswith("_")]
+    figure.legend(handles=handles, title=title, loc="outside lower center", ncols=3)
     finish(figure, pd.concat(numbers), fits + two_intercepts, png)

@@ -63,8 +63,8 @@ def _measured(
 ) -> dict[str, pd.DataFrame]:
     plots = np.arange(1, layout.plots + 1)
     around = plots.repeat(_draw_counts(layout.neighbors, layout.plots, rng))
-    # Plants that are spread evenly over a disk are mostly far from its center.
-    distance = design.radius * np.sqrt(rng.uniform(size=len(around)))
+    # Sites are usually placed to cover all distances; random ones would have few near plants.
+    distance = rng.uniform(0, design.radius, len(around))
     plants = {"plot": around, "distance": distance, "size": draw(design.size, len(around), rng)}
     count = layout.plots * layout.repeats
     keys = pd.DataFrame({"site": np.arange(1, count + 1), "plot": plots.repeat(layout.repeats)})
