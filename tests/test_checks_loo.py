@@ -142,14 +142,16 @@ def test_a_plants_own_intercept_is_integrated_out(family, link, tolerance, monke
 
 
 def test_repeated_plants_are_held_out_whole_and_reliably():
-    rng, model = np.random.default_rng(4), NeighborhoodModel(family="normal", radius=6)
+    rng = np.random.default_rng(4)
+    model = NeighborhoodModel(family="normal", radius=6, kernel="flat", size_exponent="none")
     truth = TRUTH | {"sigma": 0.1, "group_sd[plant]": 0.5}
     study, segments = with_responses(repeated(stand(rng, 80), 2, rng), model, truth, rng)
     tree = fit_neighborhood(study, segments, model, Sampling(draws=500), seed=1)
     scores = leave_one_out(Fitted.of(study, segments, tree, rng))
+    assert tree.attrs["converged"]
     assert len(scores) == 80
     assert scores["reliable"].all()
-    # Seven parameters are shared. With the plants' own intercepts there would be about 80 more.
+    # Five parameters are shared. With the plants' own intercepts there would be about 80 more.
     assert 3 < scores["p_loo"].sum() < 10
     tree.attrs["converged"] = 0
     assert assess(study, segments, tree, seed=1) is None

@@ -17,7 +17,7 @@ from neighborwood.checks.correlogram import correlogram
 from neighborwood.checks.evidence import weigh_evidence
 from neighborwood.checks.fitted import Fitted
 from neighborwood.checks.folds import assign_folds, split
-from neighborwood.checks.identifiability import identifiability, log_prior
+from neighborwood.checks.identifiability import identifiability
 from neighborwood.checks.one_more import one_more_neighbor
 from neighborwood.checks.power import power_table
 from neighborwood.checks.predictive import PREDICTED, predictive_checks
@@ -27,6 +27,7 @@ from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.priors import parse_prior
 from neighborwood.errors import InputError
 from neighborwood.model.kernels import KERNELS
+from neighborwood.model.prior_draws import log_prior
 from neighborwood.neighbors.segments import segments_of
 from stands import stand
 

@@ -9,7 +9,7 @@ from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.priors import Prior
 from neighborwood.model.names import Values
 from neighborwood.model.parameters import Scalar, scalars_of
-from neighborwood.model.prior_draws import draw_prior
+from neighborwood.model.prior_draws import draw_prior, log_prior
 from neighborwood.study import Study
 
 # The threshold of Kallioinen et al. 2024, and ArviZ's default powers.
@@ -37,24 +37,6 @@ class Identifiability(NamedTuple):
             return "not identified"
         leans = self.width > NARROW or self.sensitivity >= SENSITIVE
         return "partly identified" if leans else "identified"
-
-
-def log_prior(prior: Prior, value: np.ndarray) -> np.ndarray:
-    """Up to a constant."""
-    match prior.distribution, prior.arguments:
-        case "normal", (mean, sd):
-            return -0.5 * ((value - mean) / sd) ** 2
-        case "half_normal", (sd,):
-            return -0.5 * (value / sd) ** 2
-        case "student_t", (df, mean, sd):
-            return -(df + 1) / 2 * np.log1p(((value - mean) / sd) ** 2 / df)
-        case "lognormal", (mean, sd):
-            return -0.5 * ((np.log(value) - mean) / sd) ** 2 - np.log(value)
-        case "exponential", (rate,):
-            return -rate * value
-        case "gamma", (shape, rate):
-            return (shape - 1) * np.log(value) - rate * value
-    return np.zeros_like(value)
 
 
 def _sensitivity(draws: np.ndarray, density: np.ndarray) -> float:

@@ -76,7 +76,8 @@ def _space_finding(analysis: Analysis, table: pd.DataFrame) -> Finding:
         f"distance classes. Moran's I reaches {number(peak['moran'], 2)} at a distance of about "
         f"{analysis.distance(float(number(peak['distance'], 2).replace(',', '')))}. Soil, light or "
         "too small a radius can do this. It can mimic or mask a neighbor effect, and makes "
-        "intervals too narrow. Add habitat as `covariates` or `groups`, and run cross-validation."
+        "intervals too narrow. Add habitat as `covariates` or `groups`, and see whether "
+        "the effect remains."
     )
     answer = "Possibly: spatial structure is left in the residuals."
     return Finding(question, answer, detail, "caution", SPACE)
