@@ -40,7 +40,7 @@ class Columns(Strict):
     """What identifies a stem within its plot. A list is one key."""
     individual: OneOrMore[Text] | None = Field(default=["individual"])
     """What the stems of one plant share. They are no neighbors of each other. A list is one key."""
-    status: OneOrMore[Text | None] | None = Field(default=["status"])
+    status: OneOrMore[Text | None] | None = Field(default=["status"])  # type: ignore[assignment]
     """Whether a stem is alive; see the key `status`. A list has a column, or `null`, for each
     census."""
     date: OneOrMore[Text] | None = Field(default=["date"])

@@ -61,7 +61,8 @@ class Fit:
 
 def load_fits(files: Iterable[str]) -> list[Fit]:
     """From paths of the form results/<dataset>/<scenario>/posterior.nc."""
-    return [Fit(*Path(file).parts[-3:-1], load_posterior(Path(file))) for file in files]
+    paths = map(Path, files)
+    return [Fit(path.parts[-3], path.parts[-2], load_posterior(path)) for path in paths]
 
 
 def having(fits: Iterable[Fit], **settings: Any) -> list[Fit]:

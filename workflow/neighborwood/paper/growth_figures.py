@@ -18,7 +18,7 @@ def draw_fig2(plants: pd.DataFrame, png: Path) -> None:
     figure = new_figure(5.6, 4.4)
     axes = figure.subplots()
     scale = 5 / plants["size"].median()
-    style = {"color": GREEN, "alpha": 0.7, "edgecolor": "white", "linewidth": 0.4}
+    style: dict = {"color": GREEN, "alpha": 0.7, "edgecolor": "white", "linewidth": 0.4}
     axes.scatter(plants["x"], plants["y"], s=(scale * plants["size"]) ** 2, **style)
     for size in np.unique(plants["size"].quantile([0, 0.5, 1]).round()):
         axes.scatter([], [], s=(scale * size) ** 2, label=f"{size:g}", **style)
