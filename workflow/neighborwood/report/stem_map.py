@@ -63,4 +63,6 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
         f"A neighborhood analysis of {analysis.response}, from "
         f"{counted(len(analysis.study.focal), 'measurement')}."
     )
-    return render_page(analysis.name, subtitle, findings, sections, stand_in)
+    level = analysis.study.notes.get("level")
+    title = f"{analysis.name.partition('/by/')[0]}: {level}" if level else analysis.name
+    return render_page(title, subtitle, findings, sections, stand_in)
