@@ -46,9 +46,19 @@ data {
 
   // Groupings. Each varies the intercept, or the effect of one class of neighbors.
   int parameterization, n_terms, n_levels;
-  array[n_terms] int varied_class, first_level, term_levels;
+  array[n_terms] int varied_class, first_level, term_levels, coarsest_first;
   array[reduced ? 0 : n_terms, n_focal] int level;
-  vector[n_levels] information, score;  // as if sigma were 1
+  // What each level's own rows say of it, as if sigma were 1. See fit/levels.py.
+  vector[n_levels] information, intercept_information, score;
+  matrix[n_levels, n_covariates] covariate_sums;
+  int n_summands;
+  vector[n_summands] summand;  // a sparse matrix that sums crowding by level
+  array[n_summands] int summand_column;
+  array[n_levels + 1] int first_summand;
+  int n_overlaps;
+  vector[n_overlaps] overlap;  // a sparse matrix of the rows that levels share with coarser ones
+  array[n_overlaps] int overlap_column;
+  array[n_levels + 1] int first_overlap;
 
   // All other parameters, as one vector. Those not `estimated` stay at their `typical` value.
   int n_scalars, n_estimated;
@@ -64,7 +74,7 @@ data {
   vector[n_free - n_dense] stretch;
 }
 transformed data {
-  int CENTERED = 1, NON_CENTERED = 2;
+  int CENTERED = 1, NON_CENTERED = 2, ADAPTIVE = 3;
   // Places among the scalars.
   int INTERCEPT = 1, DECAY = 2, SHAPE = 3, SIZE_EXPONENT = 4;
   int SIGMA = 5, SIGMA_EXPONENT = 6, DISPERSION = 7;
@@ -87,7 +97,20 @@ transformed parameters {
       scalars[at] = is_positive[at] ? typical[at] * exp(free[k]) : typical[at] + unit[at] * free[k];
       if (is_positive[at]) jacobian += free[k];
     }
-    for (term in 1 : n_terms) {
+    // A level's effect is what covariates, crowding and coarser groups leave unexplained.
+    vector[n_levels] unexplained;
+    if (n_levels && parameterization == ADAPTIVE) {
+      unexplained = score - covariate_sums * scalars[COEF + 1 : EFFECT];
+      if (n_summands) {
+        unexplained -= explained_by_crowding(
+          neighborhood_sums(kernel, scalars[DECAY], scalars[SHAPE], scalars[SIZE_EXPONENT],
+                            distance, log_size, cell, pair, neighbor, position, n_neighbors,
+                            projection),
+          scalars[EFFECT + 1 : SD], layout, adds_sources, intercept_information, summand,
+          summand_column, first_summand);
+      }
+    }
+    for (term in coarsest_first) {
       int n = term_levels[term], first = first_level[term], last = first + n - 1;
       real sd = scalars[SD + term];
       vector[n] raw = segment(free, n_estimated + first, n);
@@ -99,8 +122,14 @@ transformed parameters {
       } else {
         real precision = inv_square(scalars[SIGMA]);
         tuple(vector[n], real) placed = adaptive_effects_jacobian(
-          raw, sd, precision * information[first : last], precision * score[first : last]);
+          raw, sd, precision * information[first : last], precision * unexplained[first : last]);
         level_effect[first : last] = placed.1;
+        if (n_overlaps && last < n_levels) {
+          vector[n_levels] added = zeros_vector(n_levels);
+          added[first : last] = placed.1 - placed.2;
+          unexplained -= csr_matrix_times_vector(n_levels, n_levels, overlap, overlap_column,
+                                                 first_overlap, added);
+        }
         for (at in 1 : SD) {
           if (takes_shift[term, at]) {
             scalars[at] = is_positive[at] ? scalars[at] * exp(-placed.2) : scalars[at] - placed.2;

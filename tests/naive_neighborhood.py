@@ -88,6 +88,23 @@ class NaivePosterior:
         weight = kernel * self.size ** p.get("size_exponent", fixed)
         return [(weight * mask).sum(axis=1) for mask in self.masks]
 
+    def unexplained(self, p):
+        evidence, adds = self.evidence, self.model.adds_sources
+        left = evidence.score - evidence.covariate_sums @ [p[name] for name in self.covariates]
+        if not evidence.crowding_weights:
+            return left
+        sums = 0
+        parts = zip(self.problem.effects, self.crowding(p), evidence.crowding_weights, strict=True)
+        for name, felt, weights in parts:
+            deviation = felt - felt.mean()
+            scaled = (
+                felt / felt.mean() if adds else p[name] * deviation / (deviation**2).mean() ** 0.5
+            )
+            sums = sums + weights @ scaled
+        if adds:
+            sums = evidence.intercept_information * np.log(np.where(sums.real > 1e-6, sums, 1e-6))
+        return left - sums
+
     def standardized(self, free):
         """The scalars by name, and the levels' effects."""
         problem, adds = self.problem, self.model.adds_sources
@@ -96,17 +113,18 @@ class NaivePosterior:
             for (name, s), value in zip(problem.estimated.items(), free, strict=False)
         }
         raw = free[len(p) :]
-        effects = raw.copy()
-        for term, at, sd_scalar in self.terms:
+        effects, unexplained = raw.copy(), self.unexplained(p)
+        for term, at, sd_scalar in sorted(self.terms, key=lambda one: one[1].start):
             sd = p[sd_scalar.name]
             if problem.parameterization != "auto":
                 effects[at] *= sd_scalar.typical if problem.parameterization == "centered" else sd
                 continue
             information = self.evidence.information[at] / p.get("sigma", 1) ** 2
-            measured = self.evidence.score[at] / self.evidence.information[at]
+            measured = unexplained[at] / self.evidence.information[at]
             trust = sd**2 / (sd**2 + 1 / information)
             shift = (trust * (sd * raw[at] - measured)).sum() / trust.sum()
             effects[at] = trust * (measured + shift) + sd * np.sqrt(1 - trust) * raw[at]
+            unexplained = unexplained - self.evidence.overlaps[:, at] @ (effects[at] - shift)
             varied = [] if term.varied_class is None else [problem.effects[term.varied_class]]
             for name in varied or (problem.effects if adds else []) or ["intercept"]:
                 p[name] = p[name] * np.exp(-shift) if adds else p[name] - shift

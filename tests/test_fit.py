@@ -119,6 +119,19 @@ def test_structures_recover_their_truth(design, monkeypatch):
     assert_recovers(fitted(study, segments, model), truth)
 
 
+def test_plants_measured_twice_converge_at_the_first_attempt():
+    study, _, model, truth = simulated("normal", "exponential", stems=80, groups=(4,))
+    twice = np.tile(np.arange(80), 2)
+    tables = {name: getattr(study, name).iloc[twice] for name in ("focal", "covariates", "groups")}
+    tables["groups"] = tables["groups"].assign(plant=twice.astype(str))
+    study = replace(study, **{name: one.reset_index(drop=True) for name, one in tables.items()})
+    truth |= {"sigma": 0.1, "group_sd[plant]": 0.5}
+    study, segments = with_responses(study, model, truth, np.random.default_rng(1))
+    tree = fitted(study, segments, model)
+    assert_recovers(tree, truth)
+    assert tree.attrs["attempts"] == 1
+
+
 def test_the_three_layouts_give_the_same_posterior():
     study, segments, model, _ = simulated("normal", "gaussian", stems=70)
     trees = {

@@ -9,7 +9,7 @@ import pytest
 from naive_neighborhood import NaivePosterior
 from neighborwood.config.model import FamilyName, KernelName, NeighborhoodModel
 from neighborwood.fit.layouts import Layout
-from neighborwood.fit.levels import first_evidence
+from neighborwood.fit.levels import evidence_at, first_evidence
 from neighborwood.fit.problem import Problem
 from neighborwood.fit.projection import Projection
 from neighborwood.fit.ranges import points_at
@@ -48,7 +48,7 @@ def awkward_stand(family, rng, focal=(), covariates=True, **settings):
     return study if covariates else replace(study, covariates=study.covariates[[]])
 
 
-def stan_program(problem, name, points):
+def stan_program(problem, name, points, evidence=None):
     study, model = problem.study, problem.model
     segments = segments_of(study, model.radius) if model.neighbors else None
     projection = None
@@ -56,12 +56,13 @@ def stan_program(problem, name, points):
         basis = Basis.of(study, segments, model, fineness=1.5)
         projection = Projection.of(basis, points_at(problem, points), 1e-9)
     layout = Layout(name, study, model, segments, projection)
-    data = stan_data(problem, layout, first_evidence(problem), problem.parameterization)
+    evidence = evidence or first_evidence(problem)
+    data = stan_data(problem, layout, evidence, problem.parameterization)
     return Program("neighborhood", data), layout
 
 
-def stan_density(problem, name, points):
-    program, _ = stan_program(problem, name, points)
+def stan_density(problem, name, points, evidence=None):
+    program, _ = stan_program(problem, name, points, evidence)
     return program.log_density(Metric.unit(points.shape[1]), points)
 
 
@@ -73,11 +74,16 @@ def random_points(problem, rng):
 
 def assert_agrees_with_naive(study, model, rng, layouts=LAYOUTS):
     problem = Problem.of(study, model)
-    naive, points = NaivePosterior(problem, first_evidence(problem)), random_points(problem, rng)
+    points, evidence = random_points(problem, rng), first_evidence(problem)
+    if problem.terms:
+        program, layout = stan_program(problem, "segment", points)
+        mode = program.optimize(Metric.unit(points.shape[1]), points[:1])[0]
+        evidence = evidence_at(problem, layout, mode.variables)
+    naive = NaivePosterior(problem, evidence)
     difference = naive.log_density(points[1]) - naive.log_density(points[0])
     gradient = naive.gradient(points[0])
     for layout in layouts:
-        density, gradients = stan_density(problem, layout, points)
+        density, gradients = stan_density(problem, layout, points, evidence)
         assert density[1] - density[0] == pytest.approx(difference, rel=1e-6, abs=1e-6), layout
         np.testing.assert_allclose(gradients[0], gradient, rtol=1e-5, atol=1e-5, err_msg=layout)
 

@@ -22,3 +22,26 @@ tuple(vector, real) adaptive_effects_jacobian(vector raw, real sd, vector inform
   jacobian += sum(log(scale)) + log1p(sd * dot_product(trust, trust ./ scale) / total_trust);
   return (expected + shift * trust + scale .* raw, shift);
 }
+
+/**
+ * How much of each level's score the current crowding accounts for. Without this, the levels of
+ * plants that were measured repeatedly would have to follow the kernel along a curved ridge.
+ *
+ * @param effect of each class, per standard deviation
+ * @param information of each level; 0 for those that vary an effect, whose scores stay as they are
+ */
+vector explained_by_crowding(array[] vector crowding, vector effect, int layout, int adds_sources,
+                             data vector information, data vector summand, array[] int column,
+                             array[] int first) {
+  int n = size(crowding[1]);
+  vector[size(effect)] center = crowding_means(crowding, layout);
+  vector[size(effect)] factor = adds_sources ? inv(center) : effect ./ crowding_sds(crowding, layout);
+  vector[size(effect) * n] felt;
+  for (c in 1 : size(effect)) felt[(c - 1) * n + 1 : c * n] = factor[c] * crowding[c];
+  vector[size(information)] sums = csr_matrix_times_vector(size(information), size(felt), summand,
+                                                           column, first, felt);
+  if (adds_sources) {
+    return information .* log(fmax(sums, 1e-6));
+  }
+  return sums - information * dot_product(factor, center);
+}

@@ -70,7 +70,7 @@ def thin_if_large(tree: xr.DataTree, variable: str) -> None:
     if variable in posterior and posterior[variable].size > _HUGE:
         step = max(posterior.sizes["draw"] // _THINNED_DRAWS, 1)
         tree["thinned"] = posterior[[variable]].isel(draw=slice(None, None, step)).copy(deep=True)
-        tree["posterior"] = posterior.drop_dims(posterior[variable].dims[2])
+        tree["posterior"] = posterior.drop_dims(posterior[variable].dims[2:])
 
 
 def detail(tree: xr.DataTree, name: str) -> Any:

@@ -42,6 +42,29 @@ def _strength(problem: Problem, metric: Metric) -> float:
     )
 
 
+def _agree(problem: Problem, before: Metric, after: Metric) -> bool:
+    """Whether a projection made for one approximation of the posterior will do for the next."""
+    places = [problem.place(name) for name in [*ranges.kernel_names(problem), *problem.effects]]
+    spread, later = (np.sqrt(one.covariance.diagonal()[places]) for one in (before, after))
+    moved = np.abs(after.origin - before.origin)[places]
+    return bool(((moved < spread) & (spread / 3 < later) & (later < 1.3 * spread)).all())
+
+
+def _hidden_precision(problem: Problem, mode: Mode, metric: Metric) -> float:
+    """How many times more sharply the rows feel crowding than its effect's uncertainty suggests.
+
+    Group effects can absorb what crowding explains, but the check holds them at their draws.
+    """
+    if not problem.terms or problem.model.adds_sources:
+        return 1.0
+    values = problem.values(mode.variables)
+    information = first_evidence(problem).information[problem.level_slices[0]].sum()
+    sharpness = np.sqrt(information) / values.get("sigma", np.ones(1))[0]
+    errors = np.sqrt(metric.covariance.diagonal())
+    widest = max(errors[problem.place(n)] * problem.estimated[n].unit for n in problem.effects)
+    return max(float(widest * sharpness), 1.0)
+
+
 @dataclass(frozen=True)
 class Search:
     problem: Problem
@@ -108,11 +131,9 @@ class Search:
             if strength < _STRONG:
                 points.append(ranges.prior_range(problem, False, rng))
             # An error in crowding moves the log likelihood in proportion to the effect's strength.
-            fine = projected(points, 2e-3 if strength < _STRONG else 1e-3 / strength)
+            tolerance = 2e-3 if strength < _STRONG else 1e-3 / strength
+            fine = projected(points, tolerance / _hidden_precision(problem, modes[0], metric) ** 2)
             evidence, program, modes, metric = self._again(fine, modes, metric)
-            places = [problem.place(name) for name in ranges.kernel_names(problem)]
-            moved = (metric.origin - before.origin)[places] ** 2
-            stayed = (moved < before.covariance.diagonal()[places]).all()
-            if stayed and _strength(problem, metric) < 3 * max(strength, 2):
+            if _agree(problem, before, metric):
                 break
         return Prepared(fine, evidence, program, start_near(modes, metric, rng))

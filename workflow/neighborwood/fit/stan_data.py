@@ -63,6 +63,7 @@ def parameter_data(problem: Problem) -> dict[str, Any]:
         "n_levels": problem.n_levels,
         "varied_class": [0 if t.varied_class is None else t.varied_class + 1 for t in terms],
         "first_level": [levels.start + 1 for levels in slices],
+        "coarsest_first": np.argsort([levels.start for levels in slices]) + 1,
         "term_levels": [len(term.level_names) for term in terms],
         "level": np.array(
             [term.level_of_row + at.start + 1 for term, at in zip(terms, slices, strict=True)]
@@ -110,7 +111,7 @@ def stan_data(
     reduced = (folded or not model.neighbors) and _worth_reducing(problem, columns.shape[1])
     data |= _reduce_rows(columns, data) if reduced else {"columns": columns}
     return data | {
-        **evidence._asdict(),
+        **evidence.stan_data(layout),
         "parameterization": _PARAMETERIZATIONS[parameterization],
         "adds_sources": model.adds_sources,
         "folded": folded,
