@@ -6,11 +6,12 @@ from pathlib import Path
 # In a checkout the package lies beside this folder. Otherwise it is installed.
 sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 
+from neighborwood.checksums import checksum
 from neighborwood.config.scenarios import NO_NEIGHBORS, spelled
 from neighborwood.errors import InputError
 from neighborwood.paths import ROOT
 from neighborwood.plan.datasets import Plan
-from neighborwood.plan.digests import checksum, code
+from neighborwood.plan.digests import code
 from neighborwood.plan.levels import LEVELS
 from neighborwood.plan.resources import chain_threads, memory, minutes
 from neighborwood.plan.startup import plain_errors, start

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from neighborwood.model.families import MEASURED_FAMILIES
+from neighborwood.config.model import MEASURED_FAMILIES
 from neighborwood.study import Study
 
 DISTRIBUTION, PREDICTED = "distribution", "predicted"

@@ -14,8 +14,11 @@ KernelName = Literal["gaussian", "exponential", "power", "hyperbolic", "flat", "
 LayoutName = Literal["auto", "compressed", "segment", "matrix"]
 Parameterization = Literal["auto", "centered", "non_centered"]
 
+MEASURED_FAMILIES = ("normal", "student_t", "lognormal")
 COUNT_FAMILIES = ("poisson", "negative_binomial")
 DISPERSAL_KERNELS = ("2dt", "lognormal")
+# Undefined at distance zero, so nearer neighbors are moved to the least distance.
+SINGULAR_KERNELS = ("power", "lognormal")
 LINKS = {
     "normal": ("identity",),
     "student_t": ("identity",),

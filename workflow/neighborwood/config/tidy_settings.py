@@ -5,11 +5,13 @@ from typing import Any, Self
 from pydantic import PositiveFloat
 
 from neighborwood.config.field_data import Derived, FieldData
-from neighborwood.config.model import COUNT_FAMILIES, FamilyName
+from neighborwood.config.model import (
+    COUNT_FAMILIES,
+    MEASURED_FAMILIES,
+    SINGULAR_KERNELS,
+    FamilyName,
+)
 from neighborwood.errors import InputError
-
-CONTINUOUS_FAMILIES = ("normal", "student_t", "lognormal")
-INFINITE_AT_ZERO = ("power", "lognormal")
 
 
 class TidySettings(FieldData):
@@ -26,7 +28,7 @@ class TidySettings(FieldData):
             family=entry.family,
             uses_sizes=entry.size_exponent != "none",
             edge_radius=max(entry.radius) if entry.trims_edges else None,
-            counts_least_distance=any(kernel in INFINITE_AT_ZERO for kernel in entry.kernel),
+            counts_least_distance=any(kernel in SINGULAR_KERNELS for kernel in entry.kernel),
         )
         settings._refuse_unsuited_family()
         return settings
@@ -43,9 +45,9 @@ class TidySettings(FieldData):
         needs = {
             "`exposure`": (self.exposure, COUNT_FAMILIES),
             "`trials`": (self.trials, ("binomial",)),
-            "`sigma_scales_with_size`": (self.sigma_scales_with_size, CONTINUOUS_FAMILIES),
+            "`sigma_scales_with_size`": (self.sigma_scales_with_size, MEASURED_FAMILIES),
             "Survival": (self.derive == "survival", ("bernoulli",)),
-            "Growth": (self.derive in ("growth", "relative_growth"), CONTINUOUS_FAMILIES),
+            "Growth": (self.derive in ("growth", "relative_growth"), MEASURED_FAMILIES),
             "`interval` with a response column": (
                 self.interval and not self.derive,
                 ("bernoulli",),

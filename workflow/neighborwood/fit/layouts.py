@@ -22,7 +22,8 @@ from neighborwood.study import Study
 # Beyond these a fit takes days, and Stan's gradient tape gigabytes for each chain.
 MAX_MATRIX_CELLS = 4_000_000
 MAX_SEGMENT_PAIRS = 5_000_000
-MAX_CLASSES = 20
+# Compression holds about 3 kB for each.
+MAX_NEIGHBORHOODS = 3_000_000
 _CODES = {"matrix": 1, "segment": 2, "compressed": 3}
 
 
@@ -54,10 +55,10 @@ def refuse_unfit_neighbors(
             f"The segment layout would have {segments.size:,} pairs, and its limit is "
             f"{MAX_SEGMENT_PAIRS:,}. {way_out}"
         )
-    if len(study.classes) > MAX_CLASSES:
+    if segments.counts.size > MAX_NEIGHBORHOODS:
         raise InputError(
-            f"The neighbors fall in {len(study.classes)} classes, and the limit is {MAX_CLASSES}. "
-            "Merge the rare ones, or use conspecific against heterospecific."
+            f"Focal rows times classes of neighbors come to {segments.counts.size:,}, and the "
+            f"limit is {MAX_NEIGHBORHOODS:,}. Merge classes, or fit in parts with `by`."
         )
 
 

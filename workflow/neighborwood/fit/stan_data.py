@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from neighborwood.config.model import MEASURED_FAMILIES
 from neighborwood.config.priors import Prior
 from neighborwood.fit.layouts import Layout
 from neighborwood.fit.levels import LevelEvidence
 from neighborwood.fit.problem import Problem
-from neighborwood.model.families import FAMILY_CODES, MEASURED_FAMILIES, measures, typical_size
+from neighborwood.model.families import FAMILY_CODES, measures, typical_size
 
 _PARAMETERIZATIONS = {"centered": 1, "non_centered": 2, "auto": 3}
 _BLOCK_ROWS = 5_000

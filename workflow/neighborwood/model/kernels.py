@@ -1,10 +1,11 @@
 """The kernels, as twins of stan/functions/kernels.stan and in the order of its codes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from neighborwood.config.model import SINGULAR_KERNELS
 from neighborwood.config.priors import Prior
 
 Number = float | np.ndarray
@@ -19,7 +20,6 @@ class Kernel:
     """The default, given the radius, so that it follows the unit of distance."""
     shape_prior: Prior | None = None
     singular: bool = False
-    """Undefined at distance zero, so nearer neighbors are moved to the least distance."""
 
     def seen(self, distance: np.ndarray, least_distance: float) -> np.ndarray:
         """The distances that this kernel is evaluated at."""
@@ -54,7 +54,6 @@ KERNELS = {
         "d^(−decay)",
         lambda distance, decay, _: np.exp(-decay * np.log(distance)),
         lambda _: Prior("gamma", (2.0, 2.0)),
-        singular=True,
     ),
     "hyperbolic": Kernel(
         "1/(decay + d)",
@@ -73,6 +72,6 @@ KERNELS = {
         _lognormal,
         lambda radius: _around(radius / 4, 0.8),
         _around(0.9, 0.35),
-        singular=True,
     ),
 }
+KERNELS |= {name: replace(KERNELS[name], singular=True) for name in SINGULAR_KERNELS}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from neighborwood.checksums import checksum
 from neighborwood.paths import PACKAGE, ROOT, STAN
 
 
@@ -55,16 +56,3 @@ def code(script: str, stan: str | None = None, files: Iterable[str] = ()) -> Cal
         return hashlib.sha256(each.encode()).hexdigest()[:16]
 
     return lambda wildcards: digest()
-
-
-@cache
-def _checksum(file: Path, _version: tuple[int, int]) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def checksum(file: Path) -> str:
-    """Empty for a file that is yet to be made."""
-    if not file.is_file():
-        return ""
-    return _checksum(file, (file.stat().st_ctime_ns, file.stat().st_size))

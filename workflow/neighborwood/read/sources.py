@@ -1,19 +1,14 @@
 """Finding a file on disk or at its address, and checking that it is the file meant."""
 
-import hashlib
 import os
 from pathlib import Path
 
+from neighborwood.checksums import checksum
 from neighborwood.config.files import Source
 from neighborwood.errors import InputError
 from neighborwood.paths import cache_folder
 
 DATA_FOLDER = "NEIGHBORWOOD_DATA"
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _download_path(source: Source) -> Path:

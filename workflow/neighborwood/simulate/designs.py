@@ -5,23 +5,11 @@ import pandas as pd
 
 from neighborwood.config.priors import parse_prior
 from neighborwood.config.simulate import Simulation, SiteDesign
+from neighborwood.model.prior_draws import draw_prior
 
 
 def draw(distribution: str, count: int, rng: np.random.Generator) -> np.ndarray:
-    match parse_prior(distribution):
-        case ("normal", (mean, sd)):
-            return rng.normal(mean, sd, count)
-        case ("half_normal", (sd,)):
-            return np.abs(rng.normal(0, sd, count))
-        case ("student_t", (df, mean, sd)):
-            return mean + sd * rng.standard_t(df, count)
-        case ("lognormal", (mean, sd)):
-            return rng.lognormal(mean, sd, count)
-        case ("exponential", (rate,)):
-            return rng.exponential(1 / rate, count)
-        case ("gamma", (shape, rate)):
-            return rng.gamma(shape, 1 / rate, count)
-    raise ValueError(f"Nothing can be drawn from {distribution}.")
+    return draw_prior(parse_prior(distribution), count, rng)
 
 
 def _draw_counts(distribution: str, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -20,7 +20,7 @@ from neighborwood.tidy.places import pairs_below_least_distance
 from neighborwood.tidy.responses import refuse_constant, refuse_nonpositive
 from neighborwood.tidy.roster import Alteration, Roster
 
-MAX_CLASSES = 100
+MAX_CLASSES = 20
 PLACE = ("x", "y", "plot", "stand", "individual", "size", "species")
 FOCAL_COLUMNS = (
     *("response", *PLACE, "unit", "exposure", "trials", "interval", "effect_group", "level"),
