@@ -1,6 +1,6 @@
 # Compile a Stan program, and fit one scenario of a stem map.
 
-# A compiler takes over a gigabyte, so they run one at a time.
+# A compiler takes up to 3 GB, so they run one at a time.
 workflow.register_resource("compilers", 1)
 
 
@@ -12,12 +12,13 @@ rule compile:
         "results/logs/compiled/{program}.log",
     wildcard_constraints:
         program="neighborhood|discovery",
-    priority: 1
+    # Most fits wait for the neighborhood program.
+    priority: lambda w: 1 + (w.program == "neighborhood")
     conda:
         ENVIRONMENT
     resources:
         compilers=1,
-        mem_mb=memory(3000),
+        mem_mb=memory(4000),
         runtime=minutes(),
     params:
         code=lambda w: code("compile.py", stan=w.program)(w),

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 Values = dict[str, np.ndarray]
 _ADAPT_DELTAS = (0.95, 0.99, 0.999)
 _WARMUP = 75
+_LONG_STEP = 0.6
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,17 @@ def _run(
 ) -> Run:
     careful = adapt_delta > _ADAPT_DELTAS[0]
     warmup = {"iter_warmup": _WARMUP * (3 if careful else 1), "adapt_delta": adapt_delta}
+    depth = 10 if careful else 8
+    if not start.needs_warmup and (start.step_size or 0) > _LONG_STEP:
+        # Three such steps cross the posterior: two thirds of the ESS, for half the gradients.
+        depth = 2
     return program.nuts(
         start.metric,
         start.points,
         seed=int(rng.integers(2**31)),
         iter_sampling=draws,
         step_size=start.step_size or 0.5,
-        max_treedepth=10 if careful else 8,
+        max_treedepth=depth,
         **(warmup if start.needs_warmup else {"iter_warmup": 0, "adapt_engaged": False}),
     )
 
