@@ -19,7 +19,7 @@ from neighborwood.report.analysis import Analysis, Chapter
 from neighborwood.report.common import comparison_table
 from neighborwood.report.effect import COMPARISON
 from neighborwood.report.page import Finding, Part, Section, Table, Tone
-from neighborwood.report.wording import counted, gain, listed, number, percent
+from neighborwood.report.wording import counted, gain, listed, percent, rounded
 
 RADIUS, IDENTIFIABILITY = "Radius", "Identifiability"
 _ERROR_OF_A_SCORE = 10
@@ -195,7 +195,7 @@ def identifiability_chapter(analysis: Analysis) -> Chapter:
         {
             "parameter": analysis.label(one.parameter),
             "prior": str(one.prior),
-            "posterior width / prior width": float(number(one.width, 2)),
+            "posterior width / prior width": rounded(one.width, 2),
             "prior sensitivity": round(one.sensitivity, 3),
             "verdict": one.verdict,
         }

@@ -9,7 +9,7 @@ from neighborwood.figures.misfit import correlogram_panel, predictive_panels
 from neighborwood.figures.value_map import value_map
 from neighborwood.report.analysis import Analysis, Chapter
 from neighborwood.report.page import Finding, Part, Section, Table
-from neighborwood.report.wording import listed, number
+from neighborwood.report.wording import listed, number, rounded
 
 PREDICTIVE, SPACE = "Predictive checks", "Residuals in space"
 
@@ -74,7 +74,7 @@ def _space_finding(analysis: Analysis, table: pd.DataFrame) -> Finding:
     detail = (
         f"Near {subject}s are more alike than the model explains, in {len(above)} of {len(table)} "
         f"distance classes. Moran's I reaches {number(peak['moran'], 2)} at a distance of about "
-        f"{analysis.distance(float(number(peak['distance'], 2).replace(',', '')))}. Soil, light or "
+        f"{analysis.distance(rounded(peak['distance'], 2))}. Soil, light or "
         "too small a radius can do this. It can mimic or mask a neighbor effect, and makes "
         "intervals too narrow. Add habitat as `covariates` or `groups`, and see whether "
         "the effect remains."

@@ -13,6 +13,11 @@ def number(value: float, digits: int = 3) -> str:
     return (f"{value:,.0f}" if whole else f"{value + 0.0:.{digits}g}").replace("-", "−")
 
 
+def rounded(value: float, digits: int) -> float:
+    """To that many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
 def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.001 else f"{number(100 * share, 2)}%"
 
