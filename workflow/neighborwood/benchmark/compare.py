@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from neighborwood.benchmark.measure import one_core
 from neighborwood.benchmark.numpyro_peer import measure_numpyro
 from neighborwood.benchmark.peer_data import Workload
 from neighborwood.benchmark.published_peer import measure_published
@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 _REPEATS, _SHORT_SECONDS = 5, 5.0
 
 
+@one_core()
 def _ours(study: Study, model: NeighborhoodModel, folder: Path, seed: int) -> dict[str, Any]:
     began = cpu_seconds()
     write_pairs(study, model.radius, folder / "pairs.parquet")
@@ -52,8 +53,6 @@ def _gradient_seconds(tree: xr.DataTree) -> float:
 
 def compare(name: str, study: Study, model: NeighborhoodModel, peers_python: Path) -> pd.DataFrame:
     """A row for each peer."""
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     with tempfile.TemporaryDirectory() as scratch:
         runs = [_ours(study, model, Path(scratch), seed=1)]
         while len(runs) < _REPEATS and runs[0]["seconds"] < _SHORT_SECONDS:

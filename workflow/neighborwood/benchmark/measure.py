@@ -1,5 +1,8 @@
 """What is measured of any sampler on any workload."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,6 +10,17 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from neighborwood.benchmark.peer_data import Workload
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """All that is timed runs on the same core, child processes too."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(allowed)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def slowest_ess(draws: np.ndarray) -> float:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from neighborwood.benchmark.measure import Measure
+from neighborwood.benchmark.measure import Measure, one_core
 from neighborwood.benchmark.peer_data import Workload
 from neighborwood.model import names
 
@@ -44,5 +44,6 @@ def measure_numpyro(workload: Workload, python: Path) -> Measure:
         given, answer = Path(folder) / "task", Path(folder) / "answer"
         given.write_bytes(pickle.dumps(task))
         script = Path(__file__).with_name("numpyro_model.py")
-        subprocess.run([python, "-I", script, given, answer], check=True)
+        with one_core():
+            subprocess.run([python, "-I", script, given, answer], check=True)
         return Measure.of_draws(workload, **pickle.loads(answer.read_bytes()))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from stanio.json import write_stan_json
 
-from neighborwood.benchmark.measure import Measure
+from neighborwood.benchmark.measure import Measure, one_core
 from neighborwood.benchmark.peer_data import Workload
 from neighborwood.clock import cpu_seconds
 from neighborwood.sampling.program import CHAINS, load_model, log_density_at
@@ -18,6 +18,7 @@ _REAL_PAIRS = 5_000
 _COUNTED_ROWS = 1_000
 
 
+@one_core()
 def _gradient_seconds(data: dict[str, Any], free: np.ndarray) -> float:
     """The difference between many gradients and one, so that reading the data cancels."""
     count = int(np.clip(1e8 / (data["n_pairs"] + 10 * data["n_focal"]), 20, 4000))
@@ -34,14 +35,14 @@ def _gradient_seconds(data: dict[str, Any], free: np.ndarray) -> float:
 def _default_run(
     program: str, data: dict[str, Any], starts: np.ndarray | None
 ) -> tuple[np.ndarray, float, float]:
-    """Draws of `free`, the number of gradients, and CPU seconds."""
+    """Draws of `free`, the number of gradients, and CPU seconds. Given starts, it is not timed."""
     model, began = load_model(program), cpu_seconds()
     inits = None if starts is None else [{"free": start} for start in starts]
     with tempfile.TemporaryDirectory() as folder:
         run = model.sample(
             data,
             chains=CHAINS,
-            parallel_chains=1,
+            parallel_chains=1 if starts is None else None,
             inits=inits,
             seed=1,
             save_warmup=True,
@@ -65,7 +66,8 @@ def measure_published(workload: Workload) -> Measure:
     is_normal = not is_real and len(workload.problem.study.focal) > _COUNTED_ROWS
     if is_real:
         method = "run in full"
-        draws, steps, seconds = _default_run("peers/published", data, None)
+        with one_core():
+            draws, steps, seconds = _default_run("peers/published", data, None)
     elif is_normal:
         method = "gradient time x steps on a normal distribution with the posterior's covariance"
         spread = free.std(axis=0)
