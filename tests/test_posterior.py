@@ -1,10 +1,15 @@
 """The stored form of a posterior."""
 
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
+from neighborwood.checks.fitted import model_of
 from neighborwood.errors import InputError
+from neighborwood.estimates import read_summary
 from neighborwood.posterior import (
     FORMAT_VERSION,
     load_posterior,
@@ -13,6 +18,7 @@ from neighborwood.posterior import (
     to_dataset,
     values_of,
 )
+from neighborwood.summary import summarize
 
 
 def stored(values, path, version=FORMAT_VERSION):
@@ -43,3 +49,12 @@ def test_an_effect_for_each_plant_is_thinned_and_stays_paired_with_the_rest(tmp_
 def test_a_later_format_is_refused(tmp_path):
     with pytest.raises(InputError, match="Upgrade"):
         stored({"sigma": np.ones((4, 10))}, tmp_path / "posterior.nc", FORMAT_VERSION + 1)
+
+
+def test_a_result_of_format_1_still_opens_whole():
+    folder = Path(__file__).parent / "stored" / "format_1"
+    tree, kept = load_posterior(folder / "posterior.nc"), read_summary(folder / "summary.csv")
+    assert set(tree.children) == {"posterior", "sample_stats", "diagnostics"}
+    found = summarize(tree)
+    pd.testing.assert_frame_equal(found, kept[found.columns])
+    assert model_of(tree).kernel == kept["kernel"][0]
