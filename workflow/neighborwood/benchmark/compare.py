@@ -23,6 +23,7 @@ from neighborwood.fit.problem import Problem
 from neighborwood.neighbors import search  # noqa: F401  (imports are not timed)
 from neighborwood.neighbors.files import read_segments, write_pairs, write_segments
 from neighborwood.posterior import detail, values_of
+from neighborwood.sampling.diagnostics import MIN_ESS
 from neighborwood.study import Study
 
 log = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ def compare(name: str, study: Study, model: NeighborhoodModel, peers_python: Pat
         ours = runs[np.argsort(speeds)[len(runs) // 2]]
         segments = read_segments(Path(scratch))
         workload = Workload(Problem.of(study, model), segments, values_of(ours["tree"]))
-        log.info("%s: timing the peers", name)
+        log.info("Timing the peers")
         peers = {
             "published": measure_published(workload),
             "numpyro": measure_numpyro(workload, peers_python),
@@ -71,7 +72,8 @@ def compare(name: str, study: Study, model: NeighborhoodModel, peers_python: Pat
         {
             "workload": name,
             "peer": peer,
-            "ratio": speed * measure.cpu_seconds / measure.ess,
+            # A peer that fails to converge is credited with the least ESS that would have passed.
+            "ratio": speed * measure.cpu_seconds / max(measure.ess, MIN_ESS),
             "method": measure.method,
             "extrapolated": measure.extrapolated,
             "focal_rows": len(study.focal),

@@ -22,6 +22,10 @@ def draw_speed(table: pd.DataFrame) -> Figure:
     axes.axvline(1, color=GRAY, linewidth=0.8)
     axes.set_yticks(list(rows.values()), list(rows))
     axes.set(xscale="log", ylim=(len(rows) - 0.5, -0.8))
+    # The default labels of a log axis are math text, which our style turns off.
+    axes.xaxis.set_major_formatter("{x:,.10g}")
+    axes.xaxis.set_minor_formatter("")
+    axes.margins(x=0.08)
     axes.set_xlabel("Effective draws per CPU second, ours over the peer's")
     keys = [Line2D([], [], ls="", marker=m, color=c, label=text) for text, c, m in _PEERS.values()]
     keys.append(Line2D([], [], ls="", marker="o", color=GRAY, mfc="white", label="Extrapolated"))
