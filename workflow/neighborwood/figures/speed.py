@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
 
 from neighborwood.figures.style import BLUE, GRAY, ORANGE, new_figure
 
@@ -25,6 +26,7 @@ def draw_speed(table: pd.DataFrame) -> Figure:
     # The default labels of a log axis are math text, which our style turns off.
     axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.xaxis.set_minor_formatter("")
+    axes.xaxis.set_major_locator(LogLocator(base=100))
     axes.margins(x=0.08)
     axes.set_xlabel("Effective draws per CPU second, ours over the peer's")
     keys = [Line2D([], [], ls="", marker=m, color=c, label=text) for text, c, m in _PEERS.values()]
