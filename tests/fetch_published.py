@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from neighborwood.paper.studies import FILES
-from neighborwood.paths import ROOT
+from neighborwood.base.paths import ROOT
 from neighborwood.plan.datasets import Plan
+from neighborwood.plan.published import FILES
 from neighborwood.read.sources import locate
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ import yaml
 
 from neighborwood.config.simulate import SimulatedEntry
 from neighborwood.plan.datasets import Plan
-from neighborwood.posterior import load_posterior
+from neighborwood.posterior.stored import load_posterior
 from neighborwood.simulate.tables import simulate_tables
 
 REPOSITORY = Path(__file__).resolve().parents[1]

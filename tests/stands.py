@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.study import Study
 from neighborwood.model.responses import simulate_response
 from neighborwood.neighbors.segments import segments_of
-from neighborwood.study import Study
 
 
 def stand(rng, stems=60, width=20.0, groups=(), focal=(), **settings):

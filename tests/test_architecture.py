@@ -5,7 +5,7 @@ from collections import defaultdict
 from graphlib import TopologicalSorter
 from itertools import pairwise
 
-from neighborwood.paths import PACKAGE
+from neighborwood.base.paths import PACKAGE
 
 
 def test_parts_import_only_from_earlier_stages():

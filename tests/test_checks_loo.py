@@ -9,19 +9,19 @@ from arviz_stats.base import array_stats
 from scipy import stats
 from scipy.special import expit, logsumexp
 
-from neighborwood.checks import fitted as fitted_module
 from neighborwood.checks.assessment import assess, leave_one_out
-from neighborwood.checks.comparison import compare, difference, leading_scenario
-from neighborwood.checks.fitted import Fitted, units_of
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
-from neighborwood.checks.psis import psis_loo
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit import stan_data
 from neighborwood.fit.exactness import MAX_GAP
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.model.responses import with_new_levels
-from neighborwood.posterior import detail
+from neighborwood.posterior import fitted as fitted_module
+from neighborwood.posterior.comparison import compare, difference, leading_scenario
+from neighborwood.posterior.fitted import Fitted, units_of
+from neighborwood.posterior.psis import psis_loo
+from neighborwood.posterior.stored import detail
 from stands import stand, with_responses
 
 TRUTH = {"intercept": 0.5, "coef[light]": 0.1, "effect": -0.02, "decay": 0.4, "size_exponent": 0.8}

@@ -9,15 +9,15 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
-from neighborwood.checks import folds
-from neighborwood.checks.power import power_replicates, power_table, true_values
-from neighborwood.checks.prediction import predict
+from neighborwood.base.errors import InputError
 from neighborwood.config.checks import Power, batches
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
-from neighborwood.errors import InputError
+from neighborwood.effects.prediction import predict
 from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.posterior import values_of
+from neighborwood.posterior.stored import values_of
+from neighborwood.refits import folds
+from neighborwood.refits.power import power_replicates, power_table, true_values
 from stands import stand, with_responses
 
 MODEL = NeighborhoodModel(family="normal", radius=6, size_exponent=1)

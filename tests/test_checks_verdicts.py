@@ -10,25 +10,25 @@ from scipy import integrate, stats
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
+from neighborwood.base.errors import InputError
 from neighborwood.checks import correlogram as correlogram_module
-from neighborwood.checks.calibration import calibration_ranks, uniformity
-from neighborwood.checks.comparison import Difference
 from neighborwood.checks.correlogram import correlogram
 from neighborwood.checks.evidence import weigh_evidence
-from neighborwood.checks.fitted import Fitted
-from neighborwood.checks.folds import assign_folds, split
 from neighborwood.checks.identifiability import identifiability
-from neighborwood.checks.one_more import one_more_neighbor
-from neighborwood.checks.power import power_table
 from neighborwood.checks.predictive import PREDICTED, predictive_checks
-from neighborwood.checks.reach import halving_distance, judge_radius, share_beyond
-from neighborwood.checks.seed_rain import seed_rain
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.priors import parse_prior
-from neighborwood.errors import InputError
+from neighborwood.effects.one_more import one_more_neighbor
+from neighborwood.effects.reach import halving_distance, judge_radius, share_beyond
+from neighborwood.effects.seed_rain import seed_rain
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.prior_draws import log_prior
 from neighborwood.neighbors.segments import segments_of
+from neighborwood.posterior.comparison import Difference
+from neighborwood.posterior.fitted import Fitted
+from neighborwood.refits.calibration import calibration_ranks, uniformity
+from neighborwood.refits.folds import assign_folds, split
+from neighborwood.refits.power import power_table
 from stands import stand
 
 NORMAL = NeighborhoodModel(family="normal", radius=6)

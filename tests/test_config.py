@@ -11,14 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
+from neighborwood.base.errors import InputError
+from neighborwood.command.starter import write_starter
 from neighborwood.config.schema import editor_schema
 from neighborwood.config.simulate import SimulatedEntry
-from neighborwood.errors import InputError
 from neighborwood.plan.datasets import Plan
-from neighborwood.plan.levels import read_levels, write_levels
+from neighborwood.plan.level_folders import read_levels, write_levels
 from neighborwood.plan.startup import refuse_repeated_keys
 from neighborwood.simulate.tables import simulate_tables
-from neighborwood.starter import write_starter
 from project import REPOSITORY, STAND
 
 MAP = {"plants": "stems.csv", "response": "growth", "family": "normal", "radius": 10}

@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import CONSPECIFIC_CLASSES
+from neighborwood.condense.projection import Projection
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
-from neighborwood.errors import InputError
 from neighborwood.fit import layouts
 from neighborwood.fit import neighborhood as fitting
 from neighborwood.fit.exactness import MAX_GAP, check_exactness
 from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.fit.projection import Projection
 from neighborwood.model import names
 from neighborwood.model.crowding import KernelParameters, exact_crowding
 from neighborwood.neighbors.segments import segments_of
-from neighborwood.posterior import detail, load_posterior, save_posterior, values_of
-from neighborwood.study import CONSPECIFIC_CLASSES
-from neighborwood.summary import summarize
+from neighborwood.posterior.stored import detail, load_posterior, save_posterior, values_of
+from neighborwood.posterior.summary import summarize
 from stands import stand, with_responses
 
 KERNEL_TRUTH = {

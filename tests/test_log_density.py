@@ -7,21 +7,21 @@ import numpy as np
 import pytest
 
 from naive_neighborhood import NaivePosterior
+from neighborwood.base.study import CONSPECIFIC_CLASSES
+from neighborwood.condense.nodes import Basis
+from neighborwood.condense.projection import Projection
 from neighborwood.config.model import FamilyName, KernelName, NeighborhoodModel
 from neighborwood.fit.layouts import Layout
 from neighborwood.fit.levels import evidence_at, first_evidence
 from neighborwood.fit.problem import Problem
-from neighborwood.fit.projection import Projection
 from neighborwood.fit.ranges import points_at
 from neighborwood.fit.stan_data import stan_data
-from neighborwood.model.basis import Basis
 from neighborwood.model.crowding import KernelParameters
 from neighborwood.model.families import log_likelihood
 from neighborwood.model.predictor import predictor
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Program
-from neighborwood.study import CONSPECIFIC_CLASSES
 from stands import stand
 
 LAYOUTS = ("matrix", "segment", "compressed")

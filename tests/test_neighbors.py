@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from naive_neighborhood import neighbor_masks
-from neighborwood.errors import InputError
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, Study
 from neighborwood.neighbors import search
 from neighborwood.neighbors.files import read_segments, write_pairs, write_segments
 from neighborwood.neighbors.segments import segments_of
-from neighborwood.study import CONSPECIFIC_CLASSES, ONE_CLASS, Study
 from stands import stand
 
 

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 import reference
+from neighborwood.base.paths import cache_folder
 from neighborwood.paper import claims, published
 from neighborwood.paper.fits import load_fits
 from neighborwood.paper.tables import reproduction_table
-from neighborwood.paths import cache_folder
 from project import OWN_STAND, Project, serving, stem_map
 
 FIGURES = ("fig2", "fig4", "fig5", "fig6", "fig7", "fig8", "discovery_curve")

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from neighborwood.checks.fitted import model_of
-from neighborwood.errors import InputError
-from neighborwood.estimates import read_summary
-from neighborwood.posterior import (
+from neighborwood.base.errors import InputError
+from neighborwood.posterior.estimates import read_summary
+from neighborwood.posterior.fitted import model_of
+from neighborwood.posterior.stored import (
     FORMAT_VERSION,
     load_posterior,
     save_posterior,
@@ -18,7 +18,7 @@ from neighborwood.posterior import (
     to_dataset,
     values_of,
 )
-from neighborwood.summary import summarize
+from neighborwood.posterior.summary import summarize
 
 
 def stored(values, path, version=FORMAT_VERSION):

@@ -8,8 +8,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 from pydantic import ValidationError
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
-from neighborwood.errors import InputError
 from neighborwood.read.sources import locate, on_disk
 
 CONTENT = b"x,y\n1,2\n"

@@ -9,8 +9,8 @@ import rdata
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
-from neighborwood.errors import InputError
 from neighborwood.read.tables import frame_table, read_table
 
 CLEAN = "espèce,diamètre,x\nhêtre,12.5,1\nchêne,,2\nérable,1030.25,-3\nhêtre,7,4\n"

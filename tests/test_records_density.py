@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import naive_records as naive
-from neighborwood.posterior import values_of
+from neighborwood.posterior.stored import values_of
 from neighborwood.records.observation import log_hypergeometric, observe
 from neighborwood.records.process import follow
 from neighborwood.records.sampler import stan_data

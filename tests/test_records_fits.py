@@ -5,18 +5,18 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from neighborwood.checks.records import collapsing_tail, predictive_checks, spikes
-from neighborwood.checks.records_tables import records_tables
-from neighborwood.clock import Clock
+from neighborwood.base.clock import Clock
 from neighborwood.config.records import MODEL_NAMES, HistoryDesign, RecordsEntry
 from neighborwood.config.sampling import Sampling
-from neighborwood.figures.records import introductions_figure
-from neighborwood.posterior import detail, values_of
+from neighborwood.posterior.stored import detail, values_of
+from neighborwood.records.checks import collapsing_tail, predictive_checks, spikes
 from neighborwood.records.coverage import fit_histories, tabulate_coverage
 from neighborwood.records.design import build_design
+from neighborwood.records.figures import introductions_figure
 from neighborwood.records.fit import fit_records
 from neighborwood.records.history import simulate_history
 from neighborwood.records.sampler import draw_posterior
+from neighborwood.records.tables import records_tables
 from neighborwood.records.tidy import build_series
 from records_cases import COUNTS, fitted, tidied
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.records import RecordsEntry
-from neighborwood.errors import InputError
 from neighborwood.records.design import check_entry
 from neighborwood.records.series import Series
 from neighborwood.records.tidy import build_series

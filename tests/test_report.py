@@ -13,19 +13,19 @@ import pytest
 from scipy.optimize import curve_fit
 from scipy.spatial.distance import pdist, squareform
 
+from neighborwood.base.output import write_csv
 from neighborwood.checks.assessment import assess
-from neighborwood.checks.comparison import BASELINE, compare
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.neighbors.segments import segments_of
-from neighborwood.output import write_csv
-from neighborwood.posterior import save_posterior
+from neighborwood.page.parts import Picture
+from neighborwood.page.wording import estimate, number
+from neighborwood.posterior.comparison import BASELINE, compare
+from neighborwood.posterior.stored import save_posterior
 from neighborwood.report import analysis as analysis_module
 from neighborwood.report.analysis import Analysis
-from neighborwood.report.page import Picture
 from neighborwood.report.stem_map import Extras, stem_map_report
-from neighborwood.report.wording import estimate, number
 from project import Project
 from stands import stand, with_responses
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from neighborwood.clock import Clock
+from neighborwood.base.clock import Clock
 from neighborwood.config.sampling import Sampling
 from neighborwood.sampling.diagnostics import Diagnostics
 from neighborwood.sampling.engine import sample

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from field_maps import changed, pairs_of, stand, tidied, verdicts
-from neighborwood.errors import InputError
+from neighborwood.base.errors import InputError
 
 NAN = np.nan
 WIDE = pd.DataFrame(

@@ -11,7 +11,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.distance import cdist
 
 from field_maps import pairs_of, stand, tidied
-from neighborwood.errors import InputError
+from neighborwood.base.errors import InputError
 from neighborwood.tidy.outlines import concave_outline, hull_of
 
 PLANTS = stand(400)

@@ -5,7 +5,7 @@ import pandas as pd
 import yaml
 from scipy.spatial.distance import cdist
 
-from neighborwood.study import Study
+from neighborwood.base.study import Study
 from project import REPOSITORY
 
 TRUTH = {"intercept": 4, "effect": -0.08, "decay": 0.35, "size_exponent": 0.8, "sigma": 0.15}

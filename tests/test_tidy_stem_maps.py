@@ -6,14 +6,14 @@ import pytest
 import yaml
 
 from field_maps import Entry, changed, entry, stand, tidied, verdicts
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
 from neighborwood.config.files import Source
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
-from neighborwood.figures.plot_map import draw_plot_map
-from neighborwood.study import Study
-from neighborwood.tidy.check import check_entry
+from neighborwood.fit.preview import check_entry
+from neighborwood.report.figures.plot_map import draw_plot_map
+from neighborwood.tidy.by_level import level_study
 from neighborwood.tidy.guess import starter_entry
-from neighborwood.tidy.levels import level_study
 from neighborwood.tidy.prediction import study_for_prediction
 
 PLANTS = stand(soil=["clay", "sand", "sand", "silt"] * 30, year=[1] * 60 + [2] * 60)

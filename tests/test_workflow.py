@@ -8,8 +8,8 @@ import shutil
 import pytest
 import yaml
 
-from neighborwood.posterior import load_posterior
-from neighborwood.provenance import save_fit
+from neighborwood.posterior.provenance import save_fit
+from neighborwood.posterior.stored import load_posterior
 from project import OWN_STAND, TRUTH, Project, copy_of_repository, scenario, stem_map
 
 SUMMARY = "results/stand/summary.csv"
@@ -64,8 +64,8 @@ def test_a_second_call_does_nothing(built):
 @pytest.mark.parametrize(
     ("file", "redone"),
     [
-        ("workflow/neighborwood/figures/style.py", {"draw_plot_map"}),
-        ("workflow/neighborwood/summary.py", {"summarize"}),
+        ("workflow/neighborwood/page/style.py", {"draw_plot_map"}),
+        ("workflow/neighborwood/posterior/summary.py", {"summarize"}),
         ("workflow/neighborwood/sampling/engine.py", {"fit", "summarize"}),
         ("stan/functions/kernels.stan", {"compile", "fit", "summarize"}),
         ("stan/discovery.stan", set()),

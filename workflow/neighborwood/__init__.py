@@ -5,8 +5,8 @@ from typing import Any
 
 # Imported on first use, since every job and every reading of the Snakefile imports this file.
 _HOMES = {
-    "InputError": "errors",
-    "SNAKEFILE": "paths",
+    "InputError": "base.errors",
+    "SNAKEFILE": "base.paths",
     "find_neighbors": "notebook.neighbors",
     "segment_vectors": "notebook.neighbors",
     "fit_entry": "notebook.fitting",

@@ -1,3 +1,3 @@
-from neighborwood.cli import main
+from neighborwood.command.cli import main
 
 main()

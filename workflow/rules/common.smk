@@ -6,13 +6,13 @@ from pathlib import Path
 # In a checkout the package lies beside this folder. Otherwise it is installed.
 sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent))
 
-from neighborwood.checksums import checksum
+from neighborwood.base.checksums import checksum
 from neighborwood.config.scenarios import NO_NEIGHBORS, spelled
-from neighborwood.errors import InputError
-from neighborwood.paths import ROOT
+from neighborwood.base.errors import InputError
+from neighborwood.base.paths import ROOT
 from neighborwood.plan.datasets import Plan
 from neighborwood.plan.digests import code
-from neighborwood.plan.levels import LEVELS
+from neighborwood.plan.level_folders import LEVELS
 from neighborwood.plan.resources import chain_threads, memory, minutes
 from neighborwood.plan.startup import plain_errors, start
 

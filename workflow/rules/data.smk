@@ -3,7 +3,7 @@
 from neighborwood.config.root import SIMULATED_TABLE
 from neighborwood.config.simulate import SimulatedEntry
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.paper.studies import TABLES
+from neighborwood.plan.published import TABLES
 
 
 rule obtain_figs:

@@ -169,7 +169,7 @@ rule report_records:
         ENVIRONMENT
     params:
         scenarios=lambda w: plan[w.dataset].scenarios,
-        code=code("report_records.py", files=["report/page.html"]),
+        code=code("report_records.py", files=["page/page.html"]),
     script:
         "../scripts/report_records.py"
 

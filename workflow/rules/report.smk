@@ -48,7 +48,7 @@ rule write_report:
         labels=lambda w: plan[w.dataset].entry.labels,
         seed=lambda w: plan[w.dataset].seed("report"),
         stand_in=lambda w: plan[w.dataset].stand_in,
-        code=code("write_report.py", files=["report/page.html"]),
+        code=code("write_report.py", files=["page/page.html"]),
     script:
         "../scripts/write_report.py"
 

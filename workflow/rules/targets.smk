@@ -1,6 +1,6 @@
 # What each named target consists of. Only here is a stand-in chosen over published data.
 
-from neighborwood.paper.studies import (
+from neighborwood.plan.published import (
     FIGURE_DATASETS,
     FILES,
     TABLES,

@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from neighborwood.base.job import reporting
+from neighborwood.base.study import Study
 from neighborwood.checks.assessment import assess
-from neighborwood.job import reporting
 from neighborwood.neighbors.files import read_segments
-from neighborwood.posterior import load_posterior
-from neighborwood.study import Study
+from neighborwood.posterior.stored import load_posterior
 
 with reporting(snakemake):
     given, folder = snakemake.input, Path(snakemake.output.folder)

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.errors import InputError
-from neighborwood.figures.speed import draw_speed
-from neighborwood.figures.style import save_figure
-from neighborwood.job import reporting
+from neighborwood.base.errors import InputError
+from neighborwood.base.job import reporting
+from neighborwood.benchmark.figure import draw_speed
+from neighborwood.page.style import save_figure
 
 with reporting(snakemake):
     if not snakemake.input:

@@ -1,13 +1,13 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.base.study import Study
 from neighborwood.benchmark.command import time_command
 from neighborwood.benchmark.compare import compare
-from neighborwood.checks.fitted import model_of
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
-from neighborwood.posterior import load_posterior
-from neighborwood.study import Study
+from neighborwood.posterior.fitted import model_of
+from neighborwood.posterior.stored import load_posterior
 
 with reporting(snakemake), TemporaryDirectory() as scratch:
     name = snakemake.wildcards.workload

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.checks.calibration import uniformity
-from neighborwood.figures.ranks import rank_histograms
-from neighborwood.figures.style import save_figure
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.page.style import save_figure
+from neighborwood.refits.calibration import uniformity
+from neighborwood.refits.rank_figure import rank_histograms
 
 with reporting(snakemake):
     ranks = pd.concat(map(pd.read_parquet, snakemake.input))

@@ -1,6 +1,6 @@
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
+from neighborwood.command.check import check_datasets
 from neighborwood.plan.datasets import Plan
-from neighborwood.validation import check_datasets
 
 with reporting(snakemake):
     plan = Plan(snakemake.config)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from neighborwood.base.job import reporting
 from neighborwood.config.records import RecordsEntry
-from neighborwood.job import reporting
 from neighborwood.records.design import check_entry
 from neighborwood.records.series import Series
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from neighborwood.checks.comparison import compare, read_loo
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.posterior.comparison import compare, read_loo
 
 with reporting(snakemake):
     scores = {folder.parent.name: read_loo(folder) for folder in map(Path, snakemake.input)}

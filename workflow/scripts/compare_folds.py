@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.checks.folds import compare_folds
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.refits.folds import compare_folds
 
 with reporting(snakemake):
     folds = defaultdict(list)

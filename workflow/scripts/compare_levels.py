@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.estimates import read_summary
-from neighborwood.figures.levels import draw_levels
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.posterior.estimates import read_summary
+from neighborwood.report.figures.side_by_side import draw_levels
 
 with reporting(snakemake):
     summaries = map(read_summary, snakemake.input.summaries)

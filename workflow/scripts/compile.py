@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
 from neighborwood.sampling.compile import compiled
 
 with reporting(snakemake):

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
 from neighborwood.records.coverage import tabulate_coverage
 
 with reporting(snakemake):

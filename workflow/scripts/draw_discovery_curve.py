@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.figures.records import save_drawn, undiscovered_figure
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
+from neighborwood.records.figures import save_drawn, undiscovered_figure
 from neighborwood.records.series import Series
 
 with reporting(snakemake):

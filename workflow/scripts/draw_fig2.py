@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
 from neighborwood.paper.growth_figures import draw_fig2
 
 with reporting(snakemake):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
 from neighborwood.paper.curves import read_original_draws
 from neighborwood.paper.field_figures import draw_fig8
 from neighborwood.paper.fits import load_fits

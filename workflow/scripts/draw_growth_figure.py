@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
 from neighborwood.paper.fits import load_fits
 from neighborwood.paper.growth_figures import draw_fig4, draw_fig5
 

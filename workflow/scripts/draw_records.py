@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.figures.records import records_figures, save_drawn
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
+from neighborwood.records.figures import records_figures, save_drawn
 from neighborwood.records.series import Series
 
 with reporting(snakemake):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
 from neighborwood.paper.field_figures import draw_fig6, draw_fig7
 from neighborwood.paper.fits import load_fits
 

@@ -1,12 +1,12 @@
 from pathlib import Path
 
+from neighborwood.base.job import reporting
+from neighborwood.base.study import Study
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.job import reporting
 from neighborwood.neighbors.files import read_segments
-from neighborwood.provenance import save_fit
-from neighborwood.study import Study
+from neighborwood.posterior.provenance import save_fit
 
 with reporting(snakemake):
     settings, study = snakemake.params.settings, Study.load(Path(snakemake.input.study))

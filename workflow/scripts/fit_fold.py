@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from neighborwood.checks.folds import score_fold, split
+from neighborwood.base.job import reporting
+from neighborwood.base.study import Study
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
-from neighborwood.job import reporting
 from neighborwood.neighbors.files import read_segments
-from neighborwood.study import Study
+from neighborwood.refits.folds import score_fold, split
 
 with reporting(snakemake):
     given, settings, fold = (

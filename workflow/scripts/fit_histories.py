@@ -1,8 +1,8 @@
 import logging
 from pathlib import Path
 
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
 from neighborwood.records.coverage import fit_histories
 
 with reporting(snakemake):

@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from neighborwood.base.job import reporting
 from neighborwood.config.records import RecordsModel
 from neighborwood.config.sampling import Sampling
-from neighborwood.job import reporting
-from neighborwood.provenance import save_fit
+from neighborwood.posterior.provenance import save_fit
 from neighborwood.records.fit import fit_records
 from neighborwood.records.series import Series
 

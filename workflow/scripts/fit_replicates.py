@@ -1,14 +1,14 @@
 import logging
 from pathlib import Path
 
-from neighborwood.checks.fitted import model_of
-from neighborwood.checks.leader import load_leader
-from neighborwood.checks.power import power_replicates
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.base.study import Study
 from neighborwood.config.checks import Power
-from neighborwood.job import reporting
 from neighborwood.neighbors.files import read_segments
-from neighborwood.output import write_csv
-from neighborwood.study import Study
+from neighborwood.posterior.fitted import model_of
+from neighborwood.posterior.leader import load_leader
+from neighborwood.refits.power import power_replicates
 
 with reporting(snakemake):
     logging.getLogger("neighborwood").setLevel(logging.WARNING)

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
-from neighborwood.plan.levels import write_levels
-from neighborwood.study import Study
+from neighborwood.base.job import reporting
+from neighborwood.base.study import Study
+from neighborwood.plan.level_folders import write_levels
 
 with reporting(snakemake):
     levels = Study.load(Path(snakemake.input.study)).notes["levels"]

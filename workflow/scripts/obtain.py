@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
 from neighborwood.paper.readers import READERS
 
 with reporting(snakemake):

@@ -1,12 +1,12 @@
 from pathlib import Path
 
-from neighborwood.checks.leader import load_leader
-from neighborwood.checks.prediction import predict
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.base.study import Study
 from neighborwood.config.files import Source
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
-from neighborwood.study import Study
+from neighborwood.effects.prediction import predict
+from neighborwood.posterior.leader import load_leader
 from neighborwood.tidy.prediction import study_for_prediction
 
 with reporting(snakemake):

@@ -1,7 +1,7 @@
 import logging
 
-from neighborwood.checks.calibration import calibration_ranks
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
+from neighborwood.refits.calibration import calibration_ranks
 
 with reporting(snakemake):
     logging.getLogger("neighborwood").setLevel(logging.WARNING)

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.job import reporting
-from neighborwood.posterior import load_posterior
+from neighborwood.base.job import reporting
+from neighborwood.posterior.stored import load_posterior
+from neighborwood.records.findings import RecordsFit
+from neighborwood.records.report import records_report
 from neighborwood.records.series import Series
-from neighborwood.report.records import records_report
-from neighborwood.report.records_findings import RecordsFit
 
 with reporting(snakemake):
     given = snakemake.input

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
+from neighborwood.base.study import Study
 from neighborwood.neighbors.files import write_segments
-from neighborwood.study import Study
 from neighborwood.tidy.reach import refuse_unreached
 
 with reporting(snakemake):

@@ -1,11 +1,11 @@
 import shutil
 from pathlib import Path
 
-from neighborwood.errors import InputError, suggest
-from neighborwood.job import reporting
-from neighborwood.plan.levels import read_levels
-from neighborwood.study import Study
-from neighborwood.tidy.levels import level_study
+from neighborwood.base.errors import InputError, suggest
+from neighborwood.base.job import reporting
+from neighborwood.base.study import Study
+from neighborwood.plan.level_folders import read_levels
+from neighborwood.tidy.by_level import level_study
 
 with reporting(snakemake):
     levels, folder = read_levels(Path(snakemake.input.folders)), snakemake.wildcards.level

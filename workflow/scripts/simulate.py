@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
 from neighborwood.config.simulate import SimulatedEntry
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
 from neighborwood.simulate.tables import simulate_tables
 
 with reporting(snakemake):

@@ -1,4 +1,4 @@
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
 from neighborwood.plan.datasets import Plan
 from neighborwood.plan.status import Status
 

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from neighborwood.estimates import summary_table
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
-from neighborwood.posterior import load_posterior
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.posterior.estimates import summary_table
+from neighborwood.posterior.stored import load_posterior
 
 with reporting(snakemake):
     fits = (load_posterior(Path(file)) for file in snakemake.input)

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
 from neighborwood.paper.fits import load_fits
 from neighborwood.paper.tables import growth_summary, table_scenario, write_table
 

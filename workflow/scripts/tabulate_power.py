@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.checks.power import power_table
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.refits.power import power_table
 
 with reporting(snakemake):
     replicates = pd.concat(map(pd.read_csv, snakemake.input))

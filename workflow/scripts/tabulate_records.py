@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from neighborwood.checks.records_tables import records_tables
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
-from neighborwood.posterior import load_posterior
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.posterior.stored import load_posterior
 from neighborwood.records.series import Series
+from neighborwood.records.tables import records_tables
 
 with reporting(snakemake):
     series = Series.load(Path(snakemake.input.series))

@@ -1,9 +1,9 @@
 import json
 from pathlib import Path
 
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
 from neighborwood.tidy.build import build_study
 
 with reporting(snakemake):

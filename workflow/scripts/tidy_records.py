@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
 from neighborwood.config.records import RecordsEntry
-from neighborwood.job import reporting
-from neighborwood.output import write_csv
 from neighborwood.records.tidy import build_series
 
 with reporting(snakemake):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from neighborwood.job import reporting
+from neighborwood.base.job import reporting
 from neighborwood.report.analysis import Analysis
 from neighborwood.report.stem_map import Extras, stem_map_report
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
+from neighborwood.base.paths import SNAKEFILE
 from neighborwood.benchmark.workloads import config_files
-from neighborwood.paths import SNAKEFILE
 
 _CORES = 2
 

@@ -11,20 +11,20 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from neighborwood.base.clock import cpu_seconds
+from neighborwood.base.study import Study
 from neighborwood.benchmark.measure import one_core
 from neighborwood.benchmark.numpyro_peer import measure_numpyro
 from neighborwood.benchmark.peer_data import Workload
 from neighborwood.benchmark.published_peer import measure_published
-from neighborwood.clock import cpu_seconds
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.fit.problem import Problem
 from neighborwood.neighbors import search  # noqa: F401  (imports are not timed)
 from neighborwood.neighbors.files import read_segments, write_pairs, write_segments
-from neighborwood.posterior import detail, values_of
+from neighborwood.posterior.stored import detail, values_of
 from neighborwood.sampling.diagnostics import MIN_ESS
-from neighborwood.study import Study
 
 log = logging.getLogger(__name__)
 # Short fits are noisy, so they are repeated with new seeds and the median one is reported.

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from neighborwood.condense.nodes import Basis
+from neighborwood.condense.projection import Projection
 from neighborwood.fit.layouts import Layout
 from neighborwood.fit.problem import Problem
-from neighborwood.fit.projection import Projection
 from neighborwood.fit.stan_data import parameter_data
 from neighborwood.model import names
-from neighborwood.model.basis import Basis
 from neighborwood.model.crowding import KernelParameters, log_sizes
 from neighborwood.model.families import FAMILY_CODES
 from neighborwood.neighbors.segments import Segments

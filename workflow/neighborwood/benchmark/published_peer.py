@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from stanio.json import write_stan_json
 
+from neighborwood.base.clock import cpu_seconds
 from neighborwood.benchmark.measure import Measure, one_core
 from neighborwood.benchmark.peer_data import Workload
-from neighborwood.clock import cpu_seconds
 from neighborwood.sampling.program import CHAINS, load_model, log_density_at
 
 # Above these the real run would take hours, and then even one with a cheap gradient would.

@@ -2,7 +2,7 @@
 
 import yaml
 
-from neighborwood.paths import ROOT
+from neighborwood.base.paths import ROOT
 
 _OVERLAY = ROOT / "tests" / "benchmarks" / "workloads.yaml"
 

@@ -1,1 +1,1 @@
-"""What reviewers ask of a fit: comparison, validation, identifiability and power."""
+"""The checks of one fit."""

@@ -9,16 +9,16 @@ import pandas as pd
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
-from neighborwood.checks.fitted import Block, Fitted, spaced
+from neighborwood.base.study import ONE_CLASS, Study
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
-from neighborwood.checks.one_more import one_more_neighbor
 from neighborwood.checks.predictive import PREDICTED, per_trial, predictive_checks, rank_residuals
-from neighborwood.checks.psis import psis_loo
+from neighborwood.effects.one_more import one_more_neighbor
 from neighborwood.model import names
 from neighborwood.model.families import expected_response, random_response
 from neighborwood.model.predictor import class_parts
 from neighborwood.neighbors.segments import Segments
-from neighborwood.study import ONE_CLASS, Study
+from neighborwood.posterior.fitted import Block, Fitted, spaced
+from neighborwood.posterior.psis import psis_loo
 
 # Odd, so that with the observed responses the smallest two-sided p-value is a round 0.005.
 _REPLICATES = 399

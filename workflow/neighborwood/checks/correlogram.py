@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from neighborwood.checks.fitted import units_of
-from neighborwood.study import Study
+from neighborwood.base.study import Study
+from neighborwood.posterior.fitted import units_of
 
 _CLASSES = 8
 _FLIPS = 499

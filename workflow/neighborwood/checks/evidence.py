@@ -4,12 +4,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from neighborwood.checks.comparison import Difference
+from neighborwood.base.study import Study
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.model import names
 from neighborwood.model.names import Values
 from neighborwood.model.parameters import scalars_of
-from neighborwood.study import Study
+from neighborwood.posterior.comparison import Difference
 
 
 class Evidence(NamedTuple):

@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from arviz_stats.base import array_stats
 
+from neighborwood.base.study import Study
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.priors import Prior
 from neighborwood.model.names import Values
 from neighborwood.model.parameters import Scalar, scalars_of
 from neighborwood.model.prior_draws import draw_prior, log_prior
-from neighborwood.study import Study
 
 # The threshold of Kallioinen et al. 2024, and ArviZ's default powers.
 SENSITIVE = 0.05

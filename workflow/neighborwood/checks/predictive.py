@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.study import Study
 from neighborwood.config.model import MEASURED_FAMILIES
-from neighborwood.study import Study
 
 DISTRIBUTION, PREDICTED = "distribution", "predicted"
 MISFIT_LEVEL = 0.01

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from neighborwood.errors import suggest
+from neighborwood.base.errors import suggest
 
 
 class Strict(BaseModel):

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
 
-from neighborwood.errors import suggest
+from neighborwood.base.errors import suggest
 
 # In the order of the codes in stan/functions/priors.stan.
 ARGUMENTS = {

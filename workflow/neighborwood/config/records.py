@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_serializer, model_validator
 
+from neighborwood.base.errors import suggest
 from neighborwood.config.base import OneOrMore, Strict, Sweep
 from neighborwood.config.files import Source, Text
 from neighborwood.config.priors import PriorText, parse_prior
-from neighborwood.errors import suggest
 
 ModelName = Literal["native_proportion", "solow_costello", "naive", "published"]
 MODEL_NAMES: tuple[str, ...] = get_args(ModelName)

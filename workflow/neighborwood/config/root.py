@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Discriminator, Field, NonNegativeInt, Tag, ValidationError, model_validator
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.base import Strict
 from neighborwood.config.checks import CheckChoices
 from neighborwood.config.field_data import FieldData
@@ -14,7 +15,6 @@ from neighborwood.config.records import RecordsEntry
 from neighborwood.config.sampling import Sampling
 from neighborwood.config.simulate import Simulation
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 
 SIMULATED_TABLE = "results/{dataset}/simulated/{table}.csv"
 _FOLDERS_OF_RESULTS = ("figures", "tables", "benchmarks", "logs", "published", "compiled")

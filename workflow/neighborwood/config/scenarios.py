@@ -7,9 +7,9 @@ from itertools import product
 from math import prod
 from typing import Any, Self
 
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.files import Source
 from neighborwood.config.root import RecordsDatasetEntry, StemMapEntry
-from neighborwood.errors import InputError, suggest
 
 SWEPT_KEYS = ("kernel", "radius", "layout", "parameterization")
 NO_NEIGHBORS = "no_neighbors"

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from pydantic import PositiveFloat
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.field_data import Derived, FieldData
 from neighborwood.config.model import (
     COUNT_FAMILIES,
@@ -11,7 +12,6 @@ from neighborwood.config.model import (
     SINGULAR_KERNELS,
     FamilyName,
 )
-from neighborwood.errors import InputError
 
 
 class TidySettings(FieldData):

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
+from neighborwood.condense.projection import Projection
 from neighborwood.config.model import NeighborhoodModel
-from neighborwood.errors import InputError
-from neighborwood.fit.projection import Projection
 from neighborwood.model.crowding import (
     KernelParameters,
     exact_crowding,
@@ -17,7 +18,6 @@ from neighborwood.model.crowding import (
 )
 from neighborwood.model.kernels import KERNELS
 from neighborwood.neighbors.segments import Segments
-from neighborwood.study import Study
 
 # Beyond these a fit takes days, and Stan's gradient tape gigabytes for each chain.
 MAX_MATRIX_CELLS = 4_000_000

@@ -8,24 +8,24 @@ import numpy as np
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
-from neighborwood.clock import Clock
+from neighborwood.base.clock import Clock
+from neighborwood.base.study import Study
+from neighborwood.condense.nodes import Basis
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.exactness import check_exactness
 from neighborwood.fit.layouts import MAX_SEGMENT_PAIRS, Layout, refuse_unfit_neighbors
 from neighborwood.fit.problem import Problem
 from neighborwood.fit.search import Prepared, Search
-from neighborwood.model.basis import Basis
 from neighborwood.model.crowding import KernelParameters
 from neighborwood.model.names import DIMENSIONS
 from neighborwood.neighbors.segments import Segments
-from neighborwood.posterior import thin_if_large, to_dataset
+from neighborwood.posterior.build import build_posterior
+from neighborwood.posterior.stored import thin_if_large, to_dataset
 from neighborwood.sampling.engine import Draws, sample
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import load_model
-from neighborwood.sampling.result import build_posterior
 from neighborwood.sampling.starts import Start
-from neighborwood.study import Study
 
 log = logging.getLogger(__name__)
 

@@ -8,14 +8,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
 from neighborwood.config.model import NeighborhoodModel
-from neighborwood.errors import InputError
 from neighborwood.model import names
 from neighborwood.model.families import typical_size
 from neighborwood.model.names import Values
 from neighborwood.model.parameters import Scalar, scalars_of
 from neighborwood.sampling.metric import Metric
-from neighborwood.study import Study
 
 # A dense metric costs its size squared in every gradient.
 _MAX_DENSE = 400

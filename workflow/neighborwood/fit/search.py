@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neighborwood.clock import Clock
+from neighborwood.base.clock import Clock
+from neighborwood.condense.nodes import Basis
+from neighborwood.condense.projection import Projection
 from neighborwood.fit import ranges
 from neighborwood.fit.layouts import Layout
 from neighborwood.fit.levels import LevelEvidence, evidence_at, first_evidence
 from neighborwood.fit.problem import Problem
-from neighborwood.fit.projection import Projection
 from neighborwood.fit.stan_data import stan_data
-from neighborwood.model.basis import Basis
 from neighborwood.model.crowding import KernelParameters
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Mode, Program

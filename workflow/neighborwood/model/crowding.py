@@ -4,11 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from neighborwood.base.study import Study
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.names import Values
 from neighborwood.neighbors.segments import Segments
-from neighborwood.study import Study
 
 
 def fixed_size_exponent(study: Study, model: NeighborhoodModel) -> float | None:

@@ -8,9 +8,9 @@ from typing import get_args
 import numpy as np
 from scipy.special import expit, gammaln, log_expit
 
+from neighborwood.base.study import Study
 from neighborwood.config.model import MEASURED_FAMILIES, FamilyName
 from neighborwood.model.names import Values
-from neighborwood.study import Study
 
 FAMILY_CODES = {name: code for code, name in enumerate(get_args(FamilyName), start=1)}
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from neighborwood.study import ONE_CLASS, Study
+from neighborwood.base.study import ONE_CLASS, Study
 
 Values = Mapping[str, np.ndarray]
 

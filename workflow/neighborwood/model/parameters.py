@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import logit
 
+from neighborwood.base.errors import InputError, suggest
+from neighborwood.base.study import Study
 from neighborwood.config.model import MEASURED_FAMILIES, NeighborhoodModel
 from neighborwood.config.priors import Prior, parse_prior
-from neighborwood.errors import InputError, suggest
 from neighborwood.model import names
 from neighborwood.model.crowding import fixed_size_exponent
 from neighborwood.model.families import measures
 from neighborwood.model.kernels import KERNELS
-from neighborwood.study import Study
 
 _CROWDING_PARAMETERS = ("effect", "effect_sd", "decay", "shape", "size_exponent")
 

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.study import Study
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.model import names
 from neighborwood.model.names import Values
-from neighborwood.study import Study
 
 
 def _by_row(values: Values, levels: pd.Series, name: Callable[[str], str]) -> np.ndarray:

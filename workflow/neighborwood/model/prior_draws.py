@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.priors import Prior
-from neighborwood.errors import InputError
 
 
 def draw_prior(prior: Prior, size: int, rng: np.random.Generator) -> np.ndarray:

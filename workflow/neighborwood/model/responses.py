@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
 from neighborwood.config.model import NeighborhoodModel
-from neighborwood.errors import InputError
 from neighborwood.model import names
 from neighborwood.model.crowding import KernelParameters, exact_crowding
 from neighborwood.model.families import random_response, typical_size
 from neighborwood.model.names import Values
 from neighborwood.model.predictor import predictor
 from neighborwood.neighbors.segments import Segments
-from neighborwood.study import Study
 
 
 def with_new_levels(

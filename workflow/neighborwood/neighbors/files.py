@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from neighborwood.base.study import Study
 from neighborwood.neighbors.pairs import Pairs
 from neighborwood.neighbors.segments import Segments, count_neighbors
-from neighborwood.study import Study
 
 _SCHEMA = pa.schema(
     zip(Pairs._fields, [pa.int32(), pa.int16(), pa.int32(), pa.float64()], strict=True)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from neighborwood.errors import InputError
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import CONSPECIFIC_CLASSES, Study
 from neighborwood.neighbors.pairs import CHUNK_PAIRS, REACH, Pairs
-from neighborwood.study import CONSPECIFIC_CLASSES, Study
 
 MAX_PAIRS = 1_000_000_000
 Candidates = tuple[np.ndarray, np.ndarray, np.ndarray]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neighborwood.base.study import Study
 from neighborwood.neighbors.pairs import Pairs
-from neighborwood.study import Study
 
 
 @dataclass(frozen=True)

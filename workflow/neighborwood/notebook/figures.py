@@ -7,21 +7,21 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from matplotlib.figure import Figure
 
+from neighborwood.base.output import write_csv
+from neighborwood.base.study import Study
 from neighborwood.checks.assessment import assess
-from neighborwood.checks.comparison import compare, read_loo
-from neighborwood.checks.fitted import model_of
-from neighborwood.checks.records_tables import records_tables
-from neighborwood.figures.plot_map import plot_map
-from neighborwood.figures.records import records_figures
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.notebook.result import Result
-from neighborwood.output import write_csv
-from neighborwood.posterior import save_posterior
+from neighborwood.page.parts import Picture
+from neighborwood.posterior.comparison import compare, read_loo
+from neighborwood.posterior.fitted import model_of
+from neighborwood.posterior.stored import save_posterior
+from neighborwood.records.figures import records_figures
 from neighborwood.records.series import Series
+from neighborwood.records.tables import records_tables
 from neighborwood.report.analysis import Analysis
-from neighborwood.report.page import Picture
+from neighborwood.report.figures.plot_map import plot_map
 from neighborwood.report.stem_map import Extras, stem_map_report
-from neighborwood.study import Study
 
 
 @dataclass(frozen=True)

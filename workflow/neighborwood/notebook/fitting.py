@@ -7,18 +7,19 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
+from neighborwood.base.errors import InputError, suggest
+from neighborwood.base.study import Study
 from neighborwood.config.files import Source
 from neighborwood.config.root import parse_config
 from neighborwood.config.scenarios import Dataset
 from neighborwood.config.simulate import SimulatedEntry
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError, suggest
-from neighborwood.estimates import summary_table
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.notebook.result import Result
-from neighborwood.plan.levels import folders_of
-from neighborwood.posterior import detail
+from neighborwood.plan.level_folders import folders_of
+from neighborwood.posterior.estimates import summary_table
+from neighborwood.posterior.stored import detail
 from neighborwood.read.table import Table
 from neighborwood.read.tables import frame_table, read_table
 from neighborwood.records.design import check_entry
@@ -26,9 +27,8 @@ from neighborwood.records.fit import fit_records
 from neighborwood.records.series import Series
 from neighborwood.records.tidy import build_series
 from neighborwood.simulate.tables import simulate_tables
-from neighborwood.study import Study
 from neighborwood.tidy.build import build_study
-from neighborwood.tidy.levels import level_study
+from neighborwood.tidy.by_level import level_study
 
 
 class _Frames:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from neighborwood.errors import InputError
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
 from neighborwood.neighbors.segments import Segments, segments_of
 from neighborwood.read.tables import frame_table
-from neighborwood.study import Study
 
 
 class SegmentVectors(NamedTuple):

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from neighborwood.errors import InputError
-from neighborwood.estimates import read_summary
-from neighborwood.posterior import load_posterior
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
+from neighborwood.posterior.estimates import read_summary
+from neighborwood.posterior.stored import load_posterior
 from neighborwood.records.series import Series
-from neighborwood.study import Study
 
 
 @dataclass(frozen=True, repr=False)

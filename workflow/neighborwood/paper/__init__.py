@@ -1,1 +1,1 @@
-"""The published studies: their files, stand-ins, figures and claims."""
+"""The figures, tables and claims of the published studies."""

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from neighborwood.figures.stamp import stamp_simulated, stamp_unconverged
-from neighborwood.figures.style import BLUE, GRAY, GREEN, PURPLE, save_figure
+from neighborwood.page.stamp import stamp_simulated, stamp_unconverged
+from neighborwood.page.style import BLUE, GRAY, GREEN, PURPLE, save_figure
 from neighborwood.paper.fits import Fit
 
 LAYOUT_STYLES: dict[str, dict[str, Any]] = {

@@ -9,7 +9,7 @@ import pandas as pd
 from arviz_stats.base import array_stats
 from matplotlib.axes import Axes
 
-from neighborwood.figures.style import BLUE, GREEN, RED, new_figure
+from neighborwood.page.style import BLUE, GREEN, RED, new_figure
 from neighborwood.paper.curves import first_of_two_intercepts, germination_curve, recruitment_curve
 from neighborwood.paper.drawing import LAYOUT_STYLES, finish
 from neighborwood.paper.fits import Fit, having

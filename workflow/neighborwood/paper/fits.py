@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from neighborwood.posterior import detail, load_posterior, values_of
-from neighborwood.summary import summarize
+from neighborwood.posterior.stored import detail, load_posterior, values_of
+from neighborwood.posterior.summary import summarize
 
 
 @dataclass

@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from neighborwood.figures.style import GRAY, GREEN, RED, new_figure, save_figure
+from neighborwood.page.style import GRAY, GREEN, RED, new_figure, save_figure
 from neighborwood.paper.drawing import LAYOUT_STYLES, finish
 from neighborwood.paper.fits import Fit
-from neighborwood.posterior import detail
+from neighborwood.posterior.stored import detail
 
 
 def draw_fig2(plants: pd.DataFrame, png: Path) -> None:

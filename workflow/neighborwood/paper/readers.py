@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from neighborwood.paper.studies import FILES
+from neighborwood.plan.published import FILES
 from neighborwood.read.formats import read_r_objects
 from neighborwood.read.sources import locate
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.output import write_csv
+from neighborwood.base.output import write_csv
 from neighborwood.paper.claims import Claim
 from neighborwood.paper.fits import Fit, having
 from neighborwood.paper.published import GROWTH_MEANS, GROWTH_RADIUS

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
 from neighborwood.config.root import parse_config
 from neighborwood.config.scenarios import STAND_IN, Dataset
-from neighborwood.errors import InputError
-from neighborwood.paper.stand_ins import stand_in_for
-from neighborwood.paper.studies import FIGURE_DATASETS, is_published, missing_files
-from neighborwood.plan.levels import LEVELS, read_levels
+from neighborwood.plan.level_folders import LEVELS, read_levels
+from neighborwood.plan.published import FIGURE_DATASETS, is_published, missing_files
+from neighborwood.plan.stand_ins import stand_in_for
 
 
 class Plan:

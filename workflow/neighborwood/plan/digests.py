@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from neighborwood.checksums import checksum
-from neighborwood.paths import PACKAGE, ROOT, STAN
+from neighborwood.base.checksums import checksum
+from neighborwood.base.paths import PACKAGE, ROOT, STAN
 
 
 @cache

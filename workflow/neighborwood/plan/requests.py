@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.checks import CrossValidation, Power
 from neighborwood.config.scenarios import NO_NEIGHBORS, Dataset
-from neighborwood.errors import InputError, suggest
-from neighborwood.paper.studies import SHIPPED
 from neighborwood.plan.datasets import Plan
+from neighborwood.plan.published import SHIPPED
 from neighborwood.plan.startup import plain_errors
 
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import yaml
 
-from neighborwood.errors import InputError
+from neighborwood.base.errors import InputError
 
 _STATE = Path(".snakemake")
 _held_until_exit: list[IO[str]] = []

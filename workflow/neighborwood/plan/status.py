@@ -8,10 +8,10 @@ from pathlib import Path
 
 import yaml
 
+from neighborwood.base.job import FAULTS
 from neighborwood.config.scenarios import NO_NEIGHBORS, STAND_IN, Dataset
-from neighborwood.job import FAULTS
-from neighborwood.paper.studies import SHIPPED, how_to_supply, is_published, published_files
 from neighborwood.plan.datasets import Plan
+from neighborwood.plan.published import SHIPPED, how_to_supply, is_published, published_files
 
 RESULTS = Path("results")
 STATUS = str(RESULTS / "STATUS.md")

@@ -14,8 +14,8 @@ import pandas as pd
 import pyarrow as pa
 from charset_normalizer import from_bytes
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
-from neighborwood.errors import InputError
 
 HEAD_ROWS = 60
 MAX_TEXT_BYTES = 1_000_000_000

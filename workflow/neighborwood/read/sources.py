@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from neighborwood.checksums import checksum
+from neighborwood.base.checksums import checksum
+from neighborwood.base.errors import InputError
+from neighborwood.base.paths import cache_folder
 from neighborwood.config.files import Source
-from neighborwood.errors import InputError
-from neighborwood.paths import cache_folder
 
 DATA_FOLDER = "NEIGHBORWOOD_DATA"
 

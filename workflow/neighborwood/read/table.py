@@ -9,8 +9,8 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.files import Source
-from neighborwood.errors import InputError, suggest
 from neighborwood.read import spelling
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")

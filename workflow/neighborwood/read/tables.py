@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.files import Source
-from neighborwood.errors import InputError, suggest
 from neighborwood.read import formats
 from neighborwood.read.sources import locate
 from neighborwood.read.spelling import NUMBER_LIKE

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from neighborwood.clock import Clock
+from neighborwood.base.clock import Clock
+from neighborwood.base.errors import InputError
 from neighborwood.config.records import HistoryDesign, RecordsEntry
 from neighborwood.config.sampling import Sampling
-from neighborwood.errors import InputError
 from neighborwood.records.design import build_design
 from neighborwood.records.history import simulate_history
 from neighborwood.records.sampler import draw_posterior

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.records import MODELS_OF_NATIVES, MOST_YEARS, RecordsEntry, RecordsModel
-from neighborwood.errors import InputError, suggest
 from neighborwood.records.parameters import Parameter, parameters_of
 from neighborwood.records.series import Series
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from neighborwood.posterior import values_of
+from neighborwood.posterior.stored import values_of
 from neighborwood.records.series import Series
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 import xarray as xr
 
-from neighborwood.clock import Clock
+from neighborwood.base.clock import Clock
 from neighborwood.config.records import RecordsModel
 from neighborwood.config.sampling import Sampling
+from neighborwood.posterior.build import build_posterior
 from neighborwood.records.design import Design, build_design
 from neighborwood.records.observation import observe, random_counts
 from neighborwood.records.parameters import family_of
@@ -13,7 +14,6 @@ from neighborwood.records.process import follow
 from neighborwood.records.sampler import draw_posterior
 from neighborwood.records.series import Series
 from neighborwood.sampling.engine import Draws
-from neighborwood.sampling.result import build_posterior
 
 # A chain's draws of a yearly variable are thinned to at most about this many numbers.
 _YEARLY_NUMBERS = 200_000

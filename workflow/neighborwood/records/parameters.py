@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import logsumexp, softmax
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.priors import Prior, parse_prior
 from neighborwood.config.records import RecordsModel
-from neighborwood.errors import InputError
 
 
 @dataclass(frozen=True)

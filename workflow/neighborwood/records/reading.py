@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.records import MOST_SPECIES, RecordColumns, RecordsData, StatusCodes
-from neighborwood.errors import InputError, suggest
 from neighborwood.read.table import Table
 
 _USUAL = RecordColumns()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from neighborwood.clock import Clock
+from neighborwood.base.clock import Clock
 from neighborwood.config.records import MODEL_NAMES, POSITIVE_PARAMETERS
 from neighborwood.config.sampling import Sampling
 from neighborwood.records.design import Design

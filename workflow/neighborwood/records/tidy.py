@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
 from neighborwood.config.records import MOST_YEARS, RecordsEntry
-from neighborwood.errors import InputError
 from neighborwood.read.table import Table
 from neighborwood.read.tables import frame_table, read_table
 from neighborwood.records.history import simulate_history

@@ -1,1 +1,1 @@
-"""The report of a dataset: one page that needs no network."""
+"""The report of a stem map. It renders what earlier stages computed."""

@@ -12,25 +12,25 @@ import xarray as xr
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from neighborwood.base.study import Study
 from neighborwood.checks.assessment import Assessment
-from neighborwood.checks.comparison import (
+from neighborwood.checks.evidence import Evidence, weigh_evidence
+from neighborwood.checks.held_out import held_out_group
+from neighborwood.config.model import COUNT_FAMILIES, NeighborhoodModel
+from neighborwood.model.names import Values
+from neighborwood.page.common import FitRecord
+from neighborwood.page.parts import Finding, Picture, Section
+from neighborwood.page.style import save_figure
+from neighborwood.page.wording import number, with_unit
+from neighborwood.posterior.comparison import (
     BASELINE,
     Difference,
     difference,
     leading_scenario,
     read_loo,
 )
-from neighborwood.checks.evidence import Evidence, weigh_evidence
-from neighborwood.checks.fitted import model_of
-from neighborwood.checks.held_out import held_out_group
-from neighborwood.config.model import COUNT_FAMILIES, NeighborhoodModel
-from neighborwood.figures.style import save_figure
-from neighborwood.model.names import Values
-from neighborwood.posterior import load_posterior, values_of
-from neighborwood.report.common import FitRecord
-from neighborwood.report.page import Finding, Picture, Section
-from neighborwood.report.wording import number, with_unit
-from neighborwood.study import Study
+from neighborwood.posterior.fitted import model_of
+from neighborwood.posterior.stored import load_posterior, values_of
 
 
 class Chapter(NamedTuple):

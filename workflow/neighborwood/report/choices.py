@@ -3,23 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.checks.comparison import BASELINE, TIE_ERRORS, difference
 from neighborwood.checks.identifiability import NARROW, SENSITIVE, WIDE, identifiability
-from neighborwood.checks.one_more import quantiles
-from neighborwood.checks.reach import (
+from neighborwood.effects.one_more import quantiles
+from neighborwood.effects.reach import (
     TOLERATED_SHARE,
     RadiusVerdict,
     halving_distance,
     judge_radius,
     share_beyond,
 )
-from neighborwood.figures.effects import across_radii, prior_and_posterior
 from neighborwood.model import names
+from neighborwood.page.common import comparison_table
+from neighborwood.page.parts import Finding, Part, Section, Table, Tone
+from neighborwood.page.wording import counted, gain, listed, percent, rounded
+from neighborwood.posterior.comparison import BASELINE, TIE_ERRORS, difference
 from neighborwood.report.analysis import Analysis, Chapter
-from neighborwood.report.common import comparison_table
 from neighborwood.report.effect import COMPARISON
-from neighborwood.report.page import Finding, Part, Section, Table, Tone
-from neighborwood.report.wording import counted, gain, listed, percent, rounded
+from neighborwood.report.figures.effects import across_radii, prior_and_posterior
 
 RADIUS, IDENTIFIABILITY = "Radius", "Identifiability"
 _ERROR_OF_A_SCORE = 10

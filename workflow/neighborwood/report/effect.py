@@ -3,19 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS
 from neighborwood.checks.correlogram import is_mapped, plots_of
-from neighborwood.checks.one_more import CONTRAST, quantiles
 from neighborwood.checks.predictive import per_trial
-from neighborwood.checks.reach import halving_distance
-from neighborwood.checks.seed_rain import has_surface, seed_rain
-from neighborwood.figures.effects import effect_curves
-from neighborwood.figures.value_map import value_map
+from neighborwood.effects.one_more import CONTRAST, quantiles
+from neighborwood.effects.reach import halving_distance
+from neighborwood.effects.seed_rain import has_surface, seed_rain
 from neighborwood.model import names
 from neighborwood.model.crowding import KernelParameters
 from neighborwood.model.kernels import KERNELS
-from neighborwood.report.analysis import Analysis, Chapter
-from neighborwood.report.page import Finding, Part, Section, Table, Tone
-from neighborwood.report.wording import (
+from neighborwood.page.parts import Finding, Part, Section, Table, Tone
+from neighborwood.page.wording import (
     estimate,
     estimate_of,
     gain,
@@ -24,8 +22,10 @@ from neighborwood.report.wording import (
     percent,
     with_unit,
 )
-from neighborwood.study import CONSPECIFIC_CLASSES, ONE_CLASS
-from neighborwood.summary import summarize
+from neighborwood.posterior.summary import summarize
+from neighborwood.report.analysis import Analysis, Chapter
+from neighborwood.report.figures.effects import effect_curves
+from neighborwood.report.figures.value_map import value_map
 
 EFFECT, COMPARISON = "Neighbor effect", "Model comparison"
 

@@ -2,17 +2,17 @@
 
 import pandas as pd
 
-from neighborwood.checks.comparison import TIE_ELPD, TIE_ERRORS
-from neighborwood.checks.fitted import units_of
+from neighborwood.base.study import ONE_CLASS
 from neighborwood.checks.held_out import own_levels, with_held_out_units
 from neighborwood.model.crowding import fixed_size_exponent
 from neighborwood.model.kernels import KERNELS
-from neighborwood.posterior import detail
+from neighborwood.page.common import sampling_paragraph
+from neighborwood.page.parts import Bullets, Equations, Part, Picture, Section, Table
+from neighborwood.page.wording import counted, listed, number
+from neighborwood.posterior.comparison import TIE_ELPD, TIE_ERRORS
+from neighborwood.posterior.fitted import units_of
+from neighborwood.posterior.stored import detail
 from neighborwood.report.analysis import Analysis
-from neighborwood.report.common import sampling_paragraph
-from neighborwood.report.page import Bullets, Equations, Part, Picture, Section, Table
-from neighborwood.report.wording import counted, listed, number
-from neighborwood.study import ONE_CLASS
 
 AUDIT = "Data audit"
 MODEL_SOURCE = (

@@ -5,11 +5,11 @@ import pandas as pd
 
 from neighborwood.checks.correlogram import correlogram, is_mapped, plots_of
 from neighborwood.checks.predictive import MISFIT_LEVEL
-from neighborwood.figures.misfit import correlogram_panel, predictive_panels
-from neighborwood.figures.value_map import value_map
+from neighborwood.page.parts import Finding, Part, Section, Table
+from neighborwood.page.wording import listed, number, rounded
 from neighborwood.report.analysis import Analysis, Chapter
-from neighborwood.report.page import Finding, Part, Section, Table
-from neighborwood.report.wording import listed, number, rounded
+from neighborwood.report.figures.misfit import correlogram_panel, predictive_panels
+from neighborwood.report.figures.value_map import value_map
 
 PREDICTIVE, SPACE = "Predictive checks", "Residuals in space"
 

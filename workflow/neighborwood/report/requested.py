@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.checks.comparison import Difference, leading_scenario
 from neighborwood.checks.correlogram import is_mapped
+from neighborwood.page.common import comparison_table
+from neighborwood.page.parts import Finding, Section, Table, Tone
+from neighborwood.page.wording import counted, estimate, gain, listed, number, percent
+from neighborwood.posterior.comparison import Difference, leading_scenario
 from neighborwood.report.analysis import Analysis, Chapter
-from neighborwood.report.common import comparison_table
-from neighborwood.report.page import Finding, Section, Table, Tone
-from neighborwood.report.wording import counted, estimate, gain, listed, number, percent
 
 CROSS_VALIDATION, POWER, PREDICTIONS = "Cross-validation", "Power", "Predictions"
 _ADEQUATE_POWER = 0.8

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from neighborwood.page.common import convergence_finding, diagnostics_section, references_section
+from neighborwood.page.parts import Finding, Picture, render_page
+from neighborwood.page.wording import counted, listed
 from neighborwood.report import choices, methods, misfit, requested
 from neighborwood.report.analysis import Analysis
-from neighborwood.report.common import convergence_finding, diagnostics_section, references_section
 from neighborwood.report.effect import effect_chapter
-from neighborwood.report.page import Finding, Picture, render_page
-from neighborwood.report.wording import counted, listed
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 import cmdstanpy
 from filelock import FileLock
 
-from neighborwood.errors import InputError
-from neighborwood.paths import STAN, cache_folder
+from neighborwood.base.errors import InputError
+from neighborwood.base.paths import STAN, cache_folder
 
 _BUILD_VARIABLES = ("CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "STANCFLAGS")
 # Set for the program alone: CmdStan's own switch would rebuild an object inside its folder.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neighborwood.clock import Clock, cpu_seconds
+from neighborwood.base.clock import Clock, cpu_seconds
 from neighborwood.config.sampling import Sampling
 from neighborwood.sampling.diagnostics import Diagnostics
 from neighborwood.sampling.program import Program, Run

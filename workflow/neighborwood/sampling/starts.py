@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neighborwood.errors import InputError
+from neighborwood.base.errors import InputError
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import CHAINS, Mode, Program, Run
 

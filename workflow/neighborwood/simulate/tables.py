@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
 from neighborwood.config.simulate import SimulatedEntry
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 from neighborwood.model.responses import simulate_response
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.read.table import Table

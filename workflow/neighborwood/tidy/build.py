@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, Study
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 from neighborwood.read.tables import read_table
-from neighborwood.study import CONSPECIFIC_CLASSES, ONE_CLASS, Study
 from neighborwood.tidy import selection, terms
 from neighborwood.tidy.audit import audit_counts, audit_table
 from neighborwood.tidy.design import Design, offer_computed, read_design

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 from neighborwood.tidy.individuals import combined_size
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import codes

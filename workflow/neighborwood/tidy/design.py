@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 from neighborwood.read.table import folded
 from neighborwood.tidy import places
 from neighborwood.tidy.censuses import derive_response, link_censuses, refuse_moved, unit_remarks

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.boundary import Shape, ShapeOfEachPlot
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError, suggest
 from neighborwood.tidy.outlines import concave_outline, hull_of
 from neighborwood.tidy.roster import Roster
 

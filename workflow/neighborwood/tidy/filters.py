@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.field_data import Condition, Filter
-from neighborwood.errors import InputError, suggest
 from neighborwood.read.spelling import NUMBER_LIKE
 from neighborwood.tidy.rows import Column, Rows
 

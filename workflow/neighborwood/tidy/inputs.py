@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from neighborwood.checksums import checksum
+from neighborwood.base.checksums import checksum
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.field_data import Columns
 from neighborwood.config.files import Source
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError, suggest
 from neighborwood.read.sources import on_disk
 from neighborwood.read.table import Table, folded
 from neighborwood.tidy.rows import BY_CENSUS, Roles, Rows

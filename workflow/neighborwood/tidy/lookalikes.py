@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.field_data import Columns
-from neighborwood.errors import InputError
 from neighborwood.read.table import folded
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import codes

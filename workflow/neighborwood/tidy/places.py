@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.special import bdtr
 
-from neighborwood.study import Study
+from neighborwood.base.study import Study
 from neighborwood.tidy.roster import Roster
 
 # In degrees this is about 100 m; in meters, no one maps plants a millimeter apart.

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
 from neighborwood.config.files import Source
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 from neighborwood.read.table import folded
 from neighborwood.read.tables import read_table
-from neighborwood.study import Study
 from neighborwood.tidy import selection, terms
 from neighborwood.tidy.audit import audit_counts, audit_table
 from neighborwood.tidy.build import assemble

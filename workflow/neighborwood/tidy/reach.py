@@ -1,8 +1,8 @@
 """Whether a radius reaches anyone."""
 
-from neighborwood.errors import InputError
+from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
 from neighborwood.neighbors.search import find_pairs
-from neighborwood.study import Study
 from neighborwood.tidy.places import spots_of, typical_spacing
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.model import COUNT_FAMILIES
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 from neighborwood.tidy.individuals import by_plant
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import Column

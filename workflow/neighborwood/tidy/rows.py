@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from neighborwood.errors import InputError, suggest
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.read.table import Table, folded
 
 BY_CENSUS = ("size", "status", "date")

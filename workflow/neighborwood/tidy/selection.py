@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 from neighborwood.tidy.design import Design
 from neighborwood.tidy.filters import failures
 from neighborwood.tidy.responses import read_effort

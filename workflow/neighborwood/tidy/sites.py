@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.errors import InputError, suggest
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.read.table import folded
 from neighborwood.tidy.roster import Roster, start_roster
 from neighborwood.tidy.rows import Rows, codes

@@ -5,8 +5,8 @@ from string import digits
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import suggest
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import suggest
 from neighborwood.tidy.roster import Roster, start_roster
 from neighborwood.tidy.rows import Rows, codes
 

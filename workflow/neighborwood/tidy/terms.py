@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.errors import InputError
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.errors import InputError
 from neighborwood.read.table import folded
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import Rows, codes, joined_key

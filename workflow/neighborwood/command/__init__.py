@@ -1,0 +1,1 @@
+"""The command `neighborwood`, and what `init` and `check` do."""

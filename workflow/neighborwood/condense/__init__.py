@@ -1,0 +1,1 @@
+"""The fast path: all rows, pairs and Gaussian effects, condensed to a few numbers."""

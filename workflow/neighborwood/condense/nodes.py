@@ -1,0 +1,111 @@
+"""Crowding as a matrix of data times the kernel at fixed nodes, whatever the number of pairs.
+
+The kernel is interpolated in log distance and size^exponent in log size, both at Chebyshev nodes.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
+
+from neighborwood.base.study import Study
+from neighborwood.config.model import NeighborhoodModel
+from neighborwood.model.crowding import KernelParameters, fixed_size_exponent, log_sizes
+from neighborwood.model.kernels import KERNELS
+from neighborwood.neighbors.segments import Segments
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """Interpolation on a logarithmic scale, between `low` and `high`."""
+
+    low: float
+    high: float
+    size: int
+
+    @property
+    def nodes(self) -> np.ndarray:
+        return self.low + (self.high - self.low) * (chebpts1(self.size) + 1) / 2
+
+    @property
+    def to_nodes(self) -> np.ndarray:
+        """Turns Chebyshev polynomials into the weights of the nodes."""
+        return np.linalg.inv(chebvander(chebpts1(self.size), self.size - 1))
+
+    def polynomials(self, logs: np.ndarray) -> np.ndarray:
+        return chebvander(2 * (logs - self.low) / (self.high - self.low) - 1, self.size - 1)
+
+
+def _size_weights(
+    study: Study, model: NeighborhoodModel, fineness: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log sizes at the nodes, and each plant's weight on each node."""
+    log_size, exponent = log_sizes(study), fixed_size_exponent(study, model)
+    if exponent is not None:
+        return np.zeros(1), np.exp(exponent * log_size)[:, None]
+    count = max(round(fineness * (5 + 1.4 * np.ptp(log_size))), 2)
+    axis = _Axis(log_size.min(), log_size.max(), count)
+    return axis.nodes, axis.polynomials(log_size) @ axis.to_nodes
+
+
+@dataclass(frozen=True)
+class Nodes:
+    kernel: str
+    distance: np.ndarray
+    log_size: np.ndarray
+
+    def factors(self, points: KernelParameters) -> tuple[np.ndarray, np.ndarray]:
+        """The size weights and the kernel weights, each with a row a point."""
+        distance = np.tile(self.distance, (len(points.decay), 1))
+        decay, shape, exponent = (np.asarray(parameter)[:, None] for parameter in points)
+        return np.exp(exponent * self.log_size), KERNELS[self.kernel].weight(distance, decay, shape)
+
+    def weights(self, points: KernelParameters) -> np.ndarray:
+        """Of shape (point, size node × distance node)."""
+        by_size, by_distance = self.factors(points)
+        return (by_size[:, :, None] * by_distance[:, None, :]).reshape(len(by_size), -1)
+
+
+@dataclass(frozen=True)
+class Basis:
+    nodes: Nodes
+    sums: np.ndarray
+    """Of shape (class, focal row, size node × distance node)."""
+
+    @classmethod
+    def of(
+        cls, study: Study, segments: Segments, model: NeighborhoodModel, fineness: float = 1.0
+    ) -> Self:
+        """`fineness` multiplies the number of nodes on each axis."""
+        kernel = KERNELS[model.kernel]
+        # The offset keeps distance zero on the scale, and most nodes where kernels bend.
+        offset = 0.0 if kernel.singular else model.radius / 30
+        extremes = np.array([(p.distance.min(), p.distance.max()) for p in segments.chunks()])
+        extremes = kernel.seen(extremes, study.least_distance)
+        axis = _Axis(
+            np.log(extremes.min() + offset),
+            np.log(extremes.max() + offset) + 1e-3,
+            max(round(32 * fineness), 2) if kernel.decay_prior else 1,
+        )
+        size_nodes, size_weights = _size_weights(study, model, fineness)
+        n_focal, n_classes = segments.counts.shape
+        sums = np.zeros((n_classes, n_focal, len(size_nodes), axis.size))
+        to_nodes = axis.to_nodes
+        for pairs in segments.chunks():
+            distance = kernel.seen(pairs.distance, study.least_distance)
+            polynomials = axis.polynomials(np.log(distance + offset))
+            weights = size_weights.take(pairs.neighbor, axis=0).T
+            starts = pairs.segment_starts()
+            bounds = pairwise([*starts.tolist(), len(distance)])
+            products = np.array([weights[:, a:b] @ polynomials[a:b] for a, b in bounds])
+            sums[pairs.neighbor_class[starts], pairs.focal[starts]] = products @ to_nodes
+        nodes = Nodes(model.kernel, np.exp(axis.nodes) - offset, size_nodes)
+        return cls(nodes, sums.reshape(n_classes, n_focal, -1))
+
+    def crowding(
+        self, points: KernelParameters, rows: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
+        """Of shape (point, focal row, class), like `exact_crowding`."""
+        return np.moveaxis(self.nodes.weights(points) @ self.sums[:, rows].mT, 0, -1)

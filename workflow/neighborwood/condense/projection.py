@@ -1,0 +1,104 @@
+"""The compressed layout: the basis, projected on the few vectors that the posterior needs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import qr
+
+from neighborwood.condense.nodes import Basis, Nodes
+from neighborwood.model.crowding import KernelParameters
+
+_BLOCK_ROWS = 20_000
+
+
+def _triangle(sums: np.ndarray, mean: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """R of the QR decomposition of centered crowding, with a column a point."""
+    triangle = np.zeros((0, nodes.shape[1]))
+    for first in range(0, len(sums), _BLOCK_ROWS):
+        block = sums[first : first + _BLOCK_ROWS] @ nodes - mean @ nodes
+        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+    return triangle
+
+
+def _leading_directions(sums: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mixtures of nodes that give orthonormal crowding vectors, the most needed first.
+
+    Also, for each number of them, the worst relative error over the points.
+    """
+    mean = sums.mean(axis=0)
+    triangle = _triangle(sums, mean, nodes)
+    lengths = np.linalg.norm(triangle, axis=0)
+    usable = lengths > 0
+    _, singular, mixtures = np.linalg.svd(triangle[:, usable] / lengths[usable], False)
+    shares = (singular[:, None] * mixtures) ** 2
+    errors = np.sqrt(shares[::-1].cumsum(axis=0)[::-1].max(axis=1))
+    rank = int((singular > 1e-10 * singular[0]).sum())
+    directions = (nodes[:, usable] / lengths[usable]) @ mixtures[:rank].T / singular[:rank]
+    return directions, np.append(errors[1:rank], 0.0)
+
+
+def _skeleton(weights: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+    """A few nodes, and the matrix that gives the weights at all nodes from theirs."""
+    weights = weights / np.maximum(np.abs(weights).max(axis=1, keepdims=True), 1e-300)
+    triangle, order = qr(weights, mode="r", pivoting=True)
+    kept = order[: max((np.abs(triangle.diagonal()) > tolerance).sum(), 1)]
+    return kept, np.linalg.lstsq(weights[:, kept], weights)[0]
+
+
+def _thinned(
+    nodes: Nodes, coordinates: np.ndarray, points: KernelParameters, tolerance: float
+) -> tuple[Nodes, np.ndarray]:
+    """Fewer nodes for the same coordinates, which shortens every gradient."""
+    wanted = coordinates @ nodes.weights(points).T
+    allowed = tolerance * np.linalg.norm(wanted[:, 1:], axis=1)
+    by_node = coordinates.reshape(*coordinates.shape[:2], len(nodes.log_size), -1)
+    for cutoff in tolerance * 0.1 ** np.arange(4):
+        (sizes, from_sizes), (distances, from_distances) = (
+            _skeleton(factor, cutoff) for factor in nodes.factors(points)
+        )
+        few = Nodes(nodes.kernel, nodes.distance[distances], nodes.log_size[sizes])
+        thin = (from_sizes @ by_node @ from_distances.T).reshape(*coordinates.shape[:2], -1)
+        if (np.linalg.norm(thin @ few.weights(points).T - wanted, axis=1) <= allowed).all():
+            return few, thin
+    return nodes, coordinates
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Crowding is `vectors @ coordinates @ kernel at the nodes`, for each class."""
+
+    basis: Basis
+    nodes: Nodes
+    """Those of the basis that the posterior needs."""
+    vectors: np.ndarray
+    """Of shape (class, focal row, rank + 1): ones, then orthogonal vectors of variance 1."""
+    coordinates: np.ndarray
+    """Of shape (class, rank + 1, size node × distance node)."""
+
+    @classmethod
+    def of(cls, basis: Basis, points: KernelParameters, tolerance: float) -> Self:
+        """Good to `tolerance` of crowding's standard deviation at each of the points."""
+        nodes = basis.nodes.weights(points).T
+        found = [_leading_directions(sums, nodes) for sums in basis.sums]
+        ranks = [int(np.argmax(errors <= tolerance)) + 1 for _, errors in found]
+        n_classes, n_focal, n_nodes = basis.sums.shape
+        vectors = np.zeros((n_classes, n_focal, max(ranks) + 1))
+        coordinates = np.zeros((n_classes, max(ranks) + 1, n_nodes))
+        for number, (sums, (directions, _)) in enumerate(zip(basis.sums, found, strict=True)):
+            spanning = np.column_stack([np.ones(n_focal), sums @ directions[:, : max(ranks)]])
+            orthonormal, triangle = np.linalg.qr(spanning)
+            scaled = orthonormal * np.sign(triangle.diagonal()) * np.sqrt(n_focal)
+            vectors[number, :, : scaled.shape[1]] = scaled
+            coordinates[number, : scaled.shape[1]] = scaled.T @ sums / n_focal
+        few, coordinates = _thinned(basis.nodes, coordinates, points, tolerance / 3)
+        return cls(basis, few, vectors, coordinates)
+
+    @property
+    def rank(self) -> int:
+        return self.vectors.shape[2] - 1
+
+    def crowding(self, points: KernelParameters) -> np.ndarray:
+        """Of shape (point, focal row, class), as the Stan program computes it."""
+        weights = self.nodes.weights(points) @ self.coordinates.mT
+        return np.moveaxis(weights @ self.vectors.mT, 0, -1)

@@ -1,0 +1,73 @@
+"""Predictions for another stem map, from a stored posterior."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from threadpoolctl import threadpool_limits
+
+from neighborwood.base.study import Study
+from neighborwood.checks.assessment import crowding_columns
+from neighborwood.checks.predictive import per_trial
+from neighborwood.effects.one_more import quantiles
+from neighborwood.model.families import expected_response, random_response
+from neighborwood.neighbors.segments import segments_of
+from neighborwood.posterior.fitted import Fitted, model_of
+
+_DRAWS = 1000
+_IDENTITY = ["row", "id", "plot", "x", "y", "size", "species"]
+
+
+def _former_rows(new: Study, fitted: Study) -> np.ndarray:
+    """For each new row, the last fitted row of the same place, size and species, or else −1."""
+    keys = [key for key in _IDENTITY[2:] if key in new.focal and key in fitted.focal]
+    former = fitted.focal[keys].reset_index(names="former").drop_duplicates(keys, keep="last")
+    found = new.focal[keys].merge(former, how="left", on=keys)["former"]
+    return found.mask(found.duplicated()).fillna(-1).to_numpy(int)
+
+
+def _predicted(
+    study: Study, tree: xr.DataTree, counted: np.ndarray, seed: int
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """A row a focal row, and draws of the summed expected response of the `counted` rows."""
+    rng = np.random.default_rng(seed)
+    fitted = Fitted.of(study, segments_of(study, model_of(tree).radius), tree, rng, _DRAWS)
+    parts, total = [], np.zeros(fitted.draws)
+    for block in fitted.blocks():
+        given = (block.study, fitted.model.family, fitted.values, block.predictor)
+        expected = expected_response(*given)
+        total += per_trial(block.study, expected)[:, counted[block.rows]].sum(axis=1)
+        mean, single = quantiles(expected), quantiles(random_response(*given, rng))
+        columns = crowding_columns(block) | {
+            "expected": expected.mean(axis=0),
+            "expected_q2.5": mean["low"],
+            "expected_q97.5": mean["high"],
+            "response_q2.5": single["low"],
+            "response_q97.5": single["high"],
+        }
+        parts.append(pd.DataFrame(columns, index=block.rows))
+    return pd.concat(parts).sort_index(), total
+
+
+def predict(
+    new: Study, fitted: Study, tree: xr.DataTree, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row a plant; and one row on the mean change for the plants that both maps have."""
+    former = _former_rows(new, fitted)
+    shared = former >= 0
+    with threadpool_limits(1):
+        table, after = _predicted(new, tree, shared, seed)
+        summary: dict[str, object] = {"predicted": len(table), "in_both_maps": shared.sum()}
+        if shared.any():
+            old = fitted.select(former[shared])
+            # Survival is predicted for one year, so the fitted map's must be as well.
+            unshared = old.focal.columns.intersection(["interval"]).difference(new.focal.columns)
+            old = replace(old, focal=old.focal.drop(columns=unshared))
+            earlier, before = _predicted(old, tree, np.ones(len(old.focal), dtype=bool), seed)
+            places = np.searchsorted(np.sort(former[shared]), former[shared])
+            table.loc[shared, "expected_in_fitted_map"] = earlier["expected"].to_numpy()[places]
+            summary["mean_before"] = before.mean() / shared.sum()
+            change = quantiles((after - before) / shared.sum())
+            summary |= {f"change_{name}": value for name, value in change.items()}
+    return new.focal.filter(_IDENTITY).join(table), pd.DataFrame([summary])

@@ -1,0 +1,76 @@
+"""How far a neighbor's effect reaches, and whether the radius takes it in."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from neighborwood.config.model import NeighborhoodModel
+from neighborwood.model.names import Values
+from neighborwood.posterior.comparison import Difference, difference
+
+TOLERATED_SHARE = 0.1
+_SURE = 0.95
+_LOG_2 = np.log(2)
+
+
+def share_beyond(model: NeighborhoodModel, values: Values) -> np.ndarray | None:
+    """Of the kernel's weight over the plane. None for the kernels whose weight has no total."""
+    radius = model.radius
+    match model.kernel:
+        case "gaussian":
+            return np.exp(-values["decay"] * radius**2)
+        case "exponential":
+            return (1 + values["decay"] * radius) * np.exp(-values["decay"] * radius)
+        case "2dt":
+            return (1 + radius**2 / values["decay"]) ** -values["shape"]
+        case "lognormal":
+            return ndtr(np.log(values["decay"] / radius) / values["shape"])
+    return None
+
+
+def halving_distance(kernel: str, values: Values) -> np.ndarray | None:
+    """Where the weight has fallen to half of its peak. The power and flat kernels have no peak."""
+    match kernel:
+        case "gaussian":
+            return np.sqrt(_LOG_2 / values["decay"])
+        case "exponential":
+            return _LOG_2 / values["decay"]
+        case "hyperbolic":
+            return values["decay"]
+        case "2dt":
+            return np.sqrt(values["decay"] * np.expm1(_LOG_2 / (values["shape"] + 1)))
+        case "lognormal":
+            shape = values["shape"]
+            return values["decay"] * np.exp(shape * np.sqrt(2 * _LOG_2) - 2 * shape**2)
+    return None
+
+
+class RadiusVerdict(NamedTuple):
+    verdict: Literal["too small", "large enough", "uncertain"]
+    gain: Difference | None
+    """Of the best of the larger radii over this one."""
+
+
+def judge_radius(
+    scenario: str,
+    share: np.ndarray | None,
+    models: Mapping[str, NeighborhoodModel],
+    scores: Mapping[str, pd.DataFrame],
+) -> RadiusVerdict:
+    """`models` and `scores` are those of the converged scenarios."""
+    own = models[scenario]
+    larger = [
+        difference(scores[name], scores[scenario])
+        for name, model in models.items()
+        if model.kernel == own.kernel and model.radius > own.radius
+    ]
+    gain = max(larger, default=None)
+    if any(one.is_gain for one in larger):
+        return RadiusVerdict("too small", gain)
+    chance_of_excess = np.nan if share is None else np.mean(share > TOLERATED_SHARE)
+    if chance_of_excess <= 1 - _SURE or (gain and (share is None or not gain.is_tie)):
+        return RadiusVerdict("large enough", gain)
+    return RadiusVerdict("too small" if chance_of_excess >= _SURE else "uncertain", gain)

@@ -1,1 +1,0 @@
-"""Figures, each with the numbers drawn in it."""

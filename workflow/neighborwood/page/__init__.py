@@ -1,0 +1,1 @@
+"""What all reports are made of: HTML parts, wording, and the style of figures."""

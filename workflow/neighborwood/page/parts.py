@@ -1,0 +1,98 @@
+"""The parts of a report, and the page that shows them. All text is escaped."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from neighborwood.page.wording import cell
+
+Tone = Literal["result", "good", "caution", "bad", "pending"]
+_MOST_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Finding:
+    question: str
+    answer: str
+    """One sentence."""
+    detail: str = ""
+    tone: Tone = "result"
+    section: str = ""
+    """The title of the section that has the evidence."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: Path
+    caption: str
+
+    @property
+    def address(self) -> str:
+        return f"data:image/png;base64,{b64encode(self.png.read_bytes()).decode()}"
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: pd.DataFrame
+    caption: str = ""
+
+    @property
+    def rows(self) -> list[list[str]]:
+        shown = self.frame.head(_MOST_ROWS).astype(object)
+        return [[cell(value) for value in row] for row in shown.itertuples(index=False)]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [dtype.kind in "iuf" for dtype in self.frame.dtypes]
+
+
+@dataclass(frozen=True)
+class Equations:
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Bullets:
+    lines: Sequence[str]
+
+
+type Part = str | Picture | Table | Equations | Bullets
+
+
+@dataclass(frozen=True)
+class Section:
+    """Text is a paragraph. A section with no parts is left out."""
+
+    title: str
+    parts: Sequence[Part]
+
+
+def render_page(
+    title: str,
+    subtitle: str,
+    findings: Sequence[Finding],
+    sections: Sequence[Section],
+    stand_in: bool = False,
+) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["kind"] = lambda part: type(part).__name__
+    shown = [section for section in sections if section.parts]
+    return environment.get_template("page.html").render(
+        title=title,
+        subtitle=subtitle,
+        findings=findings,
+        sections=shown,
+        anchors={one.title: one.title.lower().replace(" ", "-") for one in shown},
+        stand_in=stand_in,
+    )

@@ -1,0 +1,1 @@
+"""What a fit leaves: the stored draws, their summary, and their comparison."""

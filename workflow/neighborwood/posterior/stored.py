@@ -1,0 +1,92 @@
+"""The stored result of a fit, posterior.nc: ArviZ groups, and what the fit was."""
+
+import json
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from neighborwood.base.errors import InputError
+
+FORMAT_VERSION = 1
+_LIBRARIES = ("cmdstanpy", "arviz-stats", "numpy", "scipy", "pandas", "snakemake")
+# Above this many numbers a variable is stored in single precision.
+_LARGE = 1_000_000
+# Above this many, only so many of its draws a chain are.
+_HUGE, _THINNED_DRAWS = 5_000_000, 125
+
+
+def library_versions() -> dict[str, str]:
+    return {name: metadata.version(name) for name in _LIBRARIES}
+
+
+def to_dataset(values: Mapping[str, np.ndarray], dimensions: Mapping[str, str]) -> xr.Dataset:
+    """Draws named `coef[a]` and `coef[b]` become one variable `coef`, with named coordinates."""
+    by_variable: dict[str, dict[str, np.ndarray]] = {}
+    for name, draws in values.items():
+        variable, _, label = name.partition("[")
+        by_variable.setdefault(variable, {})[label[:-1]] = draws
+    chains, length = next(iter(values.values())).shape
+    dataset = xr.Dataset(coords={"chain": np.arange(chains), "draw": np.arange(length)})
+    for variable, by_label in by_variable.items():
+        if "" in by_label:
+            dataset[variable] = (("chain", "draw"), by_label[""])
+            continue
+        dimension = dimensions.get(variable, f"{variable}_of")
+        precision = np.float32 if chains * length * len(by_label) > _LARGE else np.float64
+        stacked = np.stack(list(by_label.values()), axis=-1, dtype=precision)
+        dataset.coords[dimension] = list(by_label)
+        dataset[variable] = (("chain", "draw", dimension), stacked)
+    return dataset
+
+
+def by_name(group: xr.Dataset) -> dict[str, np.ndarray]:
+    """Draws by parameter name, such as `coef[dbh]`, with the chains end to end."""
+    values = {}
+    for variable, draws in group.data_vars.items():
+        flat = draws.to_numpy().reshape(-1, *draws.shape[2:])
+        if flat.ndim == 1:
+            values[str(variable)] = flat
+        elif flat.ndim == 2:
+            labels = draws[draws.dims[2]].to_numpy()
+            values |= {f"{variable}[{label}]": flat[:, at] for at, label in enumerate(labels)}
+    return values
+
+
+def values_of(tree: xr.DataTree) -> dict[str, np.ndarray]:
+    """Every parameter, at all the draws for which every parameter was stored."""
+    if "thinned" not in tree.children:
+        return by_name(tree["posterior"].to_dataset())
+    thinned = tree["thinned"].to_dataset()
+    return by_name(tree["posterior"].to_dataset().sel(draw=thinned["draw"])) | by_name(thinned)
+
+
+def thin_if_large(tree: xr.DataTree, variable: str) -> None:
+    """Move a variable with a value for each of thousands of plants to the group `thinned`."""
+    posterior = tree["posterior"].to_dataset()
+    if variable in posterior and posterior[variable].size > _HUGE:
+        step = max(posterior.sizes["draw"] // _THINNED_DRAWS, 1)
+        tree["thinned"] = posterior[[variable]].isel(draw=slice(None, None, step)).copy(deep=True)
+        tree["posterior"] = posterior.drop_dims(posterior[variable].dims[2:])
+
+
+def detail(tree: xr.DataTree, name: str) -> Any:
+    """One of the attributes stored as JSON: settings, versions, problems, cpu_seconds, ..."""
+    return json.loads(tree.attrs[name])
+
+
+def save_posterior(tree: xr.DataTree, path: Path) -> None:
+    partial = path.with_suffix(".partial")
+    tree.to_netcdf(partial, engine="h5netcdf")
+    partial.replace(path)
+
+
+def load_posterior(path: Path) -> xr.DataTree:
+    with xr.open_datatree(path, engine="h5netcdf") as stored:
+        tree = stored.load()
+    if tree.attrs["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a later neighborwood. Upgrade to read it.")
+    return tree

@@ -1,0 +1,115 @@
+"""The report on a records entry."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from neighborwood.page import common
+from neighborwood.page.parts import Part, Picture, Section, Table, render_page
+from neighborwood.records import findings as found
+from neighborwood.records.findings import RecordsFit
+from neighborwood.records.methods import REFERENCES, data_paragraph, model_methods
+from neighborwood.records.series import Series
+
+_HEADINGS = {"scenario": "model", "q2.5": "2.5%", "q50": "median", "q97.5": "97.5%"}
+_HEADINGS |= {"q1": "1%", "q99": "99%"}
+_INTERVAL = ["q50", "q2.5", "q97.5"]
+_CAPTIONS = {
+    "introductions": "The mean number of introductions a year, beside the first records. Each "
+    "panel has its own scale.",
+    "discovery": "The discovery curve, dashed in the forecast. Models that use natives are "
+    "fitted given each year's total of records.",
+    "undiscovered": "The aliens present but not yet recorded, beside the species recorded so far.",
+    "replicates": "Each year's first records of aliens, and those that the model would produce.",
+    "native_total": "Medians and 95% intervals under each assumed size of the native pool.",
+}
+
+
+def records_report(
+    name: str,
+    series: Series,
+    fits: list[RecordsFit],
+    tables: Mapping[str, pd.DataFrame],
+    figures: Mapping[str, Path],
+) -> str:
+    """`tables` are the entry's CSV files by their stems, and `figures` its PNG files."""
+    names = {fit.scenario: fit.name for fit in fits}
+    records = {fit.name: fit.record for fit in fits}
+    estimates, checks = tables["estimates"], tables["predictive_checks"]
+    comparison = tables["comparison"].replace({"scenario": names})
+
+    findings = []
+    if leading := found.leading_fit(fits):
+        adequacy = found.fit_finding(leading, checks)
+        findings += found.estimate_findings(leading, estimates, series, adequacy.tone == "good")
+        findings += [adequacy, *found.pool_findings(leading, estimates)]
+    findings += found.series_findings(series) + found.comparison_findings(comparison)
+    convergence = common.convergence_finding(records)
+    findings.insert(len(findings) if convergence.tone == "good" else 0, convergence)
+
+    def picture(figure: str) -> list[Part]:
+        return [Picture(figures[figure], _CAPTIONS[figure])] if figure in figures else []
+
+    def table(rows: pd.DataFrame, columns: list[str], caption: str) -> list[Part]:
+        rows = rows.loc[rows["converged"], ["scenario", *columns]].replace({"scenario": names})
+        return [Table(rows.rename(columns=_HEADINGS), caption)] if len(rows) else []
+
+    def quantities(wanted: list[str], caption: str) -> list[Part]:
+        rows = estimates[estimates["quantity"].isin(wanted)].sort_values("quantity", kind="stable")
+        rows = rows.assign(quantity=rows["quantity"].str.replace("_", " "))
+        return table(rows, ["quantity", *_INTERVAL], caption)
+
+    rates = quantities(["trend_percent_per_year", "introductions_in_last_year"], "By model.")
+    counts = quantities(["undiscovered", "records_in_coming_years"], "Numbers of species.")
+    statistics = table(
+        checks,
+        ["statistic", "observed", "q1", "q99", "p", "passed"],
+        "The records against replicates from each model. p is the share of replicates above them.",
+    )
+    parameters = table(tables["summary"], ["parameter", "label", *_INTERVAL], "Of converged fits.")
+    sections = [
+        Section(found.INTRODUCTIONS, picture("introductions") + rates),
+        Section(found.DISCOVERY, picture("discovery") + picture("undiscovered") + counts),
+        Section(found.SENSITIVITY, picture("native_total")),
+        Section(found.CHECKS, picture("replicates") + statistics),
+        Section(found.COMPARISON, _comparisons(comparison)),
+        Section("Parameters", parameters),
+        common.diagnostics_section(records),
+        Section("Audit", [_audit(tables["audit"])]),
+        Section("Methods", _methods(series, fits)),
+        common.references_section(REFERENCES[fit.model] for fit in fits if fit.model in REFERENCES),
+    ]
+    years = series.counts.index
+    subtitle = f"Introductions of alien species, from first records of {years[0]} to {years[-1]}"
+    return render_page(name, subtitle, findings, sections, series.notes["simulated"])
+
+
+def _comparisons(comparison: pd.DataFrame) -> list[Part]:
+    groups = comparison.groupby("observations", sort=False) if "observations" in comparison else ()
+    return [
+        common.comparison_table(
+            rows, f"Models of the {observations}, leaving out a year at a time."
+        )
+        for observations, rows in groups
+        if len(rows) > 1
+    ]
+
+
+def _audit(audit: pd.DataFrame) -> Table:
+    rows = audit.groupby(["file", "role", "reason"], sort=False, dropna=False).size()
+    return Table(rows.reset_index(name="rows"), "What became of each row. audit.csv lists them.")
+
+
+def _methods(series: Series, fits: list[RecordsFit]) -> list[Part]:
+    parts: list[Part] = [data_paragraph(series)]
+    described = []
+    for fit in fits:
+        settings = fit.settings | {"native_total": None}
+        if settings not in described:
+            described.append(settings)
+            parts += model_methods(fit, series)
+    totals = sorted({fit.settings["native_total"] for fit in fits} - {None})
+    if len(totals) > 1:
+        parts.append(f"Models that use natives were fitted with totals of {str(totals)[1:-1]}.")
+    return [*parts, common.sampling_paragraph((found.leading_fit(fits) or fits[0]).record)]

@@ -1,0 +1,1 @@
+"""Studies that fit the model many times: cross-validation, power and calibration."""

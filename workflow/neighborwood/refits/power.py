@@ -1,0 +1,154 @@
+"""How often this design would detect an effect: simulate on the user's own map, and refit."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy.stats import binomtest
+from threadpoolctl import threadpool_limits
+
+from neighborwood.base.errors import InputError, suggest
+from neighborwood.base.study import Study
+from neighborwood.checks.assessment import leave_one_out
+from neighborwood.checks.evidence import weigh_evidence
+from neighborwood.checks.held_out import with_held_out_units
+from neighborwood.config.checks import Power
+from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.sampling import Sampling
+from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.model import names
+from neighborwood.model.crowding import KernelParameters, exact_crowding
+from neighborwood.model.parameters import scalars_of
+from neighborwood.neighbors.segments import Segments
+from neighborwood.posterior.comparison import difference
+from neighborwood.posterior.fitted import Fitted, model_of
+from neighborwood.posterior.stored import detail, values_of
+from neighborwood.refits.replicates import seed_from, simulate_and_fit
+
+_LOO_DRAWS = 1000
+_COVERED = ("effect", "decay", "size_exponent")
+type Truth = dict[str, float]
+
+
+def _medians(study: Study, tree: xr.DataTree, stated: Mapping[str, float]) -> Truth:
+    """Levels are left out, so that each replicate draws its own."""
+    values = values_of(tree)
+    scalars = {one.name: one for one in scalars_of(study, model_of(tree)) if one.prior}
+    settable = [name for name in scalars if name not in names.by_class("effect", study)]
+    for name, value in stated.items():
+        if name not in settable:
+            raise InputError(f"power: `truth` cannot set '{name}'. {suggest(name, settable)}")
+        if scalars[name].positive and value <= 0:
+            raise InputError(f"power: the true {name} must be positive, not {value:g}.")
+    return {name: float(np.median(values[name])) for name in scalars} | dict(stated)
+
+
+def true_values(
+    study: Study, segments: Segments, tree: xr.DataTree, settings: Power
+) -> dict[float, Truth]:
+    """By standardized effect, with none first. Of several classes, it is the strongest's effect.
+
+    The intercept moves with the effect, so that the average response stays what it was.
+    """
+    model, values, base = model_of(tree), values_of(tree), _medians(study, tree, settings.truth)
+    points = KernelParameters.of(study, model, {name: np.array([base[name]]) for name in base})
+    crowding = exact_crowding(study, segments, model.kernel, points)[0]
+    mean = crowding.mean(axis=0)
+    spread = mean if model.adds_sources else crowding.std(axis=0)
+    effects, means, sds = (
+        np.array([values[name] for name in names.by_class(variable, study)])
+        for variable in ("effect", "crowding_mean", "crowding_sd")
+    )
+    estimated = np.median(effects * (means if model.adds_sources else sds), axis=1)
+    level = np.median(values["intercept"] + (effects * means).sum(axis=0))
+    strongest = estimated[np.abs(estimated).argmax()]
+    sizes = settings.effects or [float(f"{strongest / part:.2g}") for part in (2, 1)]
+    if model.adds_sources and min(sizes) < 0:
+        raise InputError("power: sources can only add, so `effects` must be positive.")
+    truths = {}
+    for size in [0.0, *sizes]:
+        raw = (size if settings.effects else size * estimated / strongest) / spread
+        truth = base | dict(zip(names.by_class("effect", study), raw.tolist(), strict=True))
+        if "intercept" not in settings.truth:
+            rest = float(level - raw @ mean)
+            truth["intercept"] = max(rest, base["intercept"]) if model.adds_sources else rest
+        if not size:
+            truth |= {name: 0.0 for name in names.by_class("effect_sd", study) if name in truth}
+        truths[size] = truth
+    return truths
+
+
+def _replicate(
+    study: Study,
+    segments: Segments,
+    model: NeighborhoodModel,
+    truth: Truth,
+    sampling: Sampling,
+    rng: np.random.Generator,
+) -> dict[str, Any]:
+    study, tree = simulate_and_fit(study, segments, model, truth, sampling, rng)
+    without = model.model_copy(update={"neighbors": False})
+    trees = [tree, fit_neighborhood(study, None, without, sampling, seed_from(rng))]
+    if not all(one.attrs["converged"] for one in trees):
+        return {"verdict": "not converged"}
+    whole = with_held_out_units(study)
+    scores = [leave_one_out(Fitted.of(whole, segments, one, rng, _LOO_DRAWS)) for one in trees]
+    values = values_of(tree)
+    row: dict[str, Any] = {
+        "verdict": weigh_evidence(study, model, values, difference(*scores)).verdict
+    }
+    has_effect = any(truth[name] for name in names.by_class("effect", study))
+    for name, value in truth.items():
+        is_effect = name.partition("[")[0] == "effect"
+        # Without an effect the kernel has no true value, and a positive effect cannot be 0.
+        if name.partition("[")[0] in _COVERED and (
+            has_effect or (is_effect and not model.adds_sources)
+        ):
+            low, high = np.quantile(values[name], [0.025, 0.975])
+            row[f"coverage of {name}"] = float(low <= value <= high)
+    return row
+
+
+def power_replicates(
+    study: Study,
+    segments: Segments,
+    tree: xr.DataTree,
+    settings: Power,
+    replicates: Iterable[int],
+    seed: int,
+) -> pd.DataFrame:
+    """A row for each replicate and effect."""
+    # Every layout gives the same posterior, and `auto` the soonest.
+    model = model_of(tree).model_copy(update={"layout": "auto", "parameterization": "auto"})
+    sampling, rows = Sampling(**detail(tree, "settings")["sampling"]), []
+    with threadpool_limits(1):
+        truths = true_values(study, segments, tree, settings)
+        for replicate in replicates:
+            for number, (size, truth) in enumerate(truths.items()):
+                rng = np.random.default_rng([seed, number, replicate])
+                found = _replicate(study, segments, model, truth, sampling, rng)
+                rows.append({"effect": size, "replicate": replicate, **found})
+    return pd.DataFrame(rows)
+
+
+def power_table(replicates: pd.DataFrame) -> pd.DataFrame:
+    """A row an effect. A replicate that did not converge counts as one that detected nothing."""
+    rows = []
+    for size, part in replicates.groupby("effect", sort=False):
+        detected = binomtest(part["verdict"].isin(["weak", "clear"]).sum(), len(part))
+        low, high = detected.proportion_ci()
+        rows.append(
+            {
+                "effect": size,
+                "replicates": len(part),
+                "converged": (part["verdict"] != "not converged").sum(),
+                "detected": detected.statistic,
+                "detected_low": low,
+                "detected_high": high,
+                "detected_clearly": (part["verdict"] == "clear").mean(),
+                **part.filter(like="coverage of ").mean(),
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,100 @@
+"""The estimated neighbor effect: by distance, by radius, and against its priors."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from neighborwood.checks.identifiability import Identifiability
+from neighborwood.page.style import BLUE, GRAY, PALETTE, new_figure
+
+_PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
+
+
+def _band(axes: Axes, curve: pd.DataFrame, color: str, label: str | None = None) -> None:
+    axes.fill_between(curve["distance"], curve["low"], curve["high"], color=color, alpha=0.2, lw=0)
+    axes.plot(curve["distance"], curve["median"], color=color, label=label)
+
+
+def effect_curves(
+    kernel: pd.DataFrame, one_more: pd.DataFrame, distance_label: str, change_label: str
+) -> tuple[Figure, pd.DataFrame]:
+    figure = new_figure(7.5, 3.0)
+    left, right = figure.subplots(1, 2, sharex=True)
+    _band(left, kernel, GRAY)
+    left.set(title="The kernel", xlabel=distance_label, ylabel="relative weight", ylim=(0, None))
+    classes = one_more.groupby("neighbor_class", sort=False)
+    for number, (_, curve) in enumerate(classes):
+        _band(right, curve, PALETTE[number % len(PALETTE)])
+    if len(classes) > 1:
+        names = [str(name) for name, _ in classes]
+        right.legend(right.lines, names, fontsize="small", ncols=1 + len(classes) // 8)
+    right.axhline(0, color=GRAY, linewidth=0.6)
+    right.set(title="One more neighbor", xlabel=distance_label, ylabel=change_label, xlim=(0, None))
+    return figure, pd.concat([kernel.assign(panel="kernel"), one_more.assign(panel="one more")])
+
+
+def across_radii(estimates: pd.DataFrame, radius_label: str) -> tuple[Figure, pd.DataFrame]:
+    """`estimates` has kernel, radius, quantity, median, low and high."""
+    quantities, kernels = estimates.groupby("quantity", sort=False), estimates["kernel"].unique()
+    columns = 2 if len(quantities) == 4 else min(len(quantities), 3)
+    rows = -(-len(quantities) // columns)
+    figure, handles = new_figure(7.5, 2.4 * rows + 0.3), dict[str, Any]()
+    radii = np.sort(estimates["radius"].unique())
+    for place, (quantity, part) in enumerate(quantities, start=1):
+        axes = figure.add_subplot(rows, columns, place)
+        for kernel, one in part.sort_values("radius").groupby("kernel"):
+            number = list(kernels).index(kernel)
+            dodge = (number - (len(kernels) - 1) / 2) * np.ptp(radii) / 40
+            errors = [one["median"] - one["low"], one["high"] - one["median"]]
+            handles[kernel] = axes.errorbar(
+                one["radius"] + dodge,
+                one["median"],
+                errors,
+                fmt="o-",
+                color=PALETTE[number],
+                ms=4,
+                label=kernel,
+            )
+        axes.set(title=str(quantity), xlabel=radius_label)
+        axes.set_xticks(radii[:: 1 + len(radii) // 8])
+    if len(kernels) > 1:
+        figure.legend(
+            handles=list(handles.values()), loc="outside upper center", ncols=len(kernels)
+        )
+    return figure, estimates
+
+
+def prior_and_posterior(
+    judged: Sequence[Identifiability], labels: Mapping[str, str]
+) -> tuple[Figure, pd.DataFrame]:
+    """Each histogram has a peak of 1, so that a narrow posterior does not flatten its prior."""
+    figure, numbers = new_figure(7.5, 2.5), []
+    for axes, one in zip(figure.subplots(1, len(judged), squeeze=False)[0], judged, strict=True):
+        for name, draws, color in (
+            ("prior", one.prior_draws, GRAY),
+            ("posterior", one.draws, BLUE),
+        ):
+            if not len(draws):
+                continue
+            low, high = np.quantile(draws, [0.002, 0.998])
+            edges = np.geomspace(low, high, 26) if one.positive else np.linspace(low, high, 26)
+            counts = np.histogram(draws, edges)[0]
+            heights = counts / counts.max()
+            face = (color, 0.25 if name == "prior" else 0.6)
+            axes.stairs(heights, edges, fill=True, fc=face, ec=color, lw=0.6, label=name)
+            bars = {"from": edges[:-1], "to": edges[1:], "height": heights}
+            numbers.append(pd.DataFrame({"parameter": one.parameter, "of": name, **bars}))
+        if one.positive:
+            axes.set_xscale("log")
+            low, high = axes.get_xlim()
+            axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 150 * low else (1, 3)))
+            axes.xaxis.set(major_formatter=_PLAIN, minor_formatter=NullFormatter())
+        axes.set(xlabel=labels.get(one.parameter, one.parameter), title=one.verdict, yticks=[])
+        axes.spines["left"].set_visible(False)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
+    return figure, pd.concat(numbers)
