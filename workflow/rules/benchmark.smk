@@ -1,6 +1,16 @@
-# Our speed beside the published method's and NumPyro's.
+# Our speed beside that of other tools. Its code is with the tests, which a wheel does not carry.
 
-from neighborwood.benchmark.workloads import config_files, workload_names
+import yaml
+
+BENCHMARKS = ROOT / "tests" / "benchmarks"
+
+
+@plain_errors()
+def workload_tables(wildcards):
+    if not BENCHMARKS.is_dir():
+        raise InputError("The benchmark runs from a clone of the repository only.")
+    names = yaml.safe_load((BENCHMARKS / "workloads.yaml").read_bytes())["datasets"]
+    return [f"results/benchmarks/workloads/{name}.csv" for name in names]
 
 
 rule install_peers:
@@ -20,7 +30,6 @@ rule install_peers:
 rule benchmark_workload:
     input:
         peers=rules.install_peers.output[0],
-        configs=lambda w: config_files(),
     output:
         "results/benchmarks/workloads/{workload,\\w+}.csv",
     log:
@@ -33,7 +42,8 @@ rule benchmark_workload:
         mem_mb=memory(8000),
         runtime=minutes(),
     params:
-        code=code("benchmark_workload.py", stan="neighborhood", files=["benchmark/*.py"]),
+        code=code("fit.py", stan="neighborhood"),
+        benchmark=lambda w: [checksum(file) for file in sorted(BENCHMARKS.glob("*.*"))],
     script:
         "../scripts/benchmark_workload.py"
 
@@ -42,7 +52,7 @@ rule:
     name:
         "benchmark"
     input:
-        lambda w: [f"results/benchmarks/workloads/{name}.csv" for name in workload_names()],
+        workload_tables,
     output:
         **figure_files("results/benchmarks/speed", "speed"),
     log:
@@ -50,7 +60,5 @@ rule:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        code=code("benchmark.py"),
     script:
         "../scripts/benchmark.py"

@@ -1,13 +1,17 @@
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from neighborwood.base.job import reporting
 from neighborwood.base.output import write_csv
+from neighborwood.base.paths import ROOT
 from neighborwood.base.study import Study
-from neighborwood.benchmark.command import time_command
-from neighborwood.benchmark.compare import compare
 from neighborwood.posterior.fitted import model_of
 from neighborwood.posterior.stored import load_posterior
+
+sys.path.insert(0, str(ROOT / "tests"))
+from benchmarks.command import time_command
+from benchmarks.compare import compare
 
 with reporting(snakemake), TemporaryDirectory() as scratch:
     name = snakemake.wildcards.workload

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.workloads import config_files
 from neighborwood.base.paths import SNAKEFILE
-from neighborwood.benchmark.workloads import config_files
 
 _CORES = 2
 

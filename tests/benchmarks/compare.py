@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from benchmarks.measure import one_core
+from benchmarks.numpyro_peer import measure_numpyro
+from benchmarks.peer_data import Workload
+from benchmarks.published_peer import measure_published
 from neighborwood.base.clock import cpu_seconds
 from neighborwood.base.study import Study
-from neighborwood.benchmark.measure import one_core
-from neighborwood.benchmark.numpyro_peer import measure_numpyro
-from neighborwood.benchmark.peer_data import Workload
-from neighborwood.benchmark.published_peer import measure_published
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood

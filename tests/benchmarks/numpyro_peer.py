@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from neighborwood.benchmark.measure import Measure, one_core
-from neighborwood.benchmark.peer_data import Workload
+from benchmarks.measure import Measure, one_core
+from benchmarks.peer_data import Workload
 from neighborwood.model import names
 
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from stanio.json import write_stan_json
 
+from benchmarks.measure import Measure, one_core
+from benchmarks.peer_data import Workload
 from neighborwood.base.clock import cpu_seconds
-from neighborwood.benchmark.measure import Measure, one_core
-from neighborwood.benchmark.peer_data import Workload
 from neighborwood.sampling.program import CHAINS, load_model, log_density_at
 
+_PUBLISHED, _NORMAL = (str(Path(__file__).with_name(name)) for name in ("published", "normal"))
 # Above these the real run would take hours, and then even one with a cheap gradient would.
 _REAL_PAIRS = 5_000
 _COUNTED_ROWS = 1_000
@@ -27,7 +28,7 @@ def _gradient_seconds(data: dict[str, Any], free: np.ndarray) -> float:
         seconds = []
         for points in (free[:1], free[: count + 1]):
             began = cpu_seconds()
-            log_density_at(load_model("peers/published"), file, points)
+            log_density_at(load_model(_PUBLISHED), file, points)
             seconds.append(cpu_seconds() - began)
     return (seconds[1] - seconds[0]) / (len(points) - 1)
 
@@ -56,7 +57,7 @@ def _default_run(
 
 def measure_published(workload: Workload) -> Measure:
     began = cpu_seconds()
-    load_model("peers/published")
+    load_model(_PUBLISHED)
     compiling = cpu_seconds() - began
     positive, free = workload.positive, workload.draws.copy()
     free[:, positive] = np.log(free[:, positive])
@@ -67,16 +68,16 @@ def measure_published(workload: Workload) -> Measure:
     if is_real:
         method = "run in full"
         with one_core():
-            draws, steps, seconds = _default_run("peers/published", data, None)
+            draws, steps, seconds = _default_run(_PUBLISHED, data, None)
     elif is_normal:
         method = "gradient time x steps on a normal distribution with the posterior's covariance"
         spread = free.std(axis=0)
         whitener = np.linalg.inv(np.linalg.cholesky(np.corrcoef(free.T))) / spread
         shape = {"n": len(spread), "center": free.mean(axis=0), "whitener": whitener}
-        draws, steps, _ = _default_run("peers/normal", shape, starts)
+        draws, steps, _ = _default_run(_NORMAL, shape, starts)
     else:
         method = "gradient time x steps on the same posterior with compressed crowding"
-        draws, steps, _ = _default_run("peers/published", workload.compressed(), starts)
+        draws, steps, _ = _default_run(_PUBLISHED, workload.compressed(), starts)
     draws[..., positive] = np.exp(draws[..., positive])
     measure = Measure.of_draws(
         workload,

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from arviz_stats.base import array_stats
 
-from neighborwood.benchmark.peer_data import Workload
+from benchmarks.peer_data import Workload
 
 
 @contextmanager
