@@ -9,6 +9,7 @@ from arviz_stats.base import array_stats
 from scipy import stats
 from scipy.special import expit, logsumexp
 
+from neighborwood.base.study import units_of
 from neighborwood.checks.assessment import assess, leave_one_out
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
 from neighborwood.config.model import NeighborhoodModel
@@ -19,7 +20,7 @@ from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.model.responses import with_new_levels
 from neighborwood.posterior import fitted as fitted_module
 from neighborwood.posterior.comparison import compare, difference, leading_scenario
-from neighborwood.posterior.fitted import Fitted, units_of
+from neighborwood.posterior.fitted import Fitted
 from neighborwood.posterior.psis import psis_loo
 from neighborwood.posterior.stored import detail
 from stands import stand, with_responses

@@ -13,6 +13,7 @@ import pytest
 from scipy.optimize import curve_fit
 from scipy.spatial.distance import pdist, squareform
 
+from neighborwood.base.description import Description, RowCount
 from neighborwood.base.output import write_csv
 from neighborwood.checks.assessment import assess
 from neighborwood.config.model import NeighborhoodModel
@@ -31,13 +32,7 @@ from stands import stand, with_responses
 
 TRUTH = {"intercept": 2, "coef[light]": 0.1, "decay": 0.04, "size_exponent": 1, "sigma": 0.2}
 GAUSSIAN = NeighborhoodModel(family="normal", kernel="gaussian", radius=12)
-NOTES = {
-    "response": "growth",
-    "units": {"distance": "m"},
-    "remarks": [],
-    "inputs": [],
-    "counts": [{"file": "stems.csv", "role": "focal", "reason": "", "count": 1}],
-}
+ABOUT = Description("growth", {"distance": "m"}, counts=[RowCount("stems.csv", "focal", "", 1)])
 AWKWARD = ["<script>alert(1)</script>", r"$\frac{a$", "=1+1", "érable"]
 
 
@@ -53,7 +48,7 @@ def analyze(tmp_path, monkeypatch):
     monkeypatch.setattr(Picture, "address", "")
 
     def run(study, scenarios, unconverged=()):
-        study, scores, swept = replace(study, notes=NOTES), {}, {}
+        study, scores, swept = replace(study, description=ABOUT), {}, {}
         study.save(tmp_path / "study")
         for name, choices in (scenarios | {BASELINE: {"neighbors": False}}).items():
             model = GAUSSIAN.model_copy(update=choices)

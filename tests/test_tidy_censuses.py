@@ -171,7 +171,7 @@ def test_ids_given_afresh_and_a_changed_unit_are_noticed(tmp_path):
     study, _ = tidied(
         tmp_path, plants=[first, first.eval("size = 10 * size")], interval=1, **GROWTH
     )
-    assert "Did the unit change?" in study.notes["remarks"][-1]
+    assert "Did the unit change?" in study.description.remarks[-1]
 
 
 def test_censuses_in_files_can_be_named_in_groups_and_filters(tmp_path):

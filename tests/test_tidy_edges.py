@@ -130,7 +130,7 @@ def test_stems_of_one_species_on_one_spot_raise_the_question(tmp_path):
 def test_rounded_coordinates_in_patches_of_one_species_raise_no_question(tmp_path):
     plants = PLANTS.round({"x": 0, "y": 0}).assign(species=np.where(X < 20, "ash", "oak"))
     study, _ = tidied(tmp_path, plants=plants)
-    assert "same spot" in study.notes["remarks"][0]
+    assert "same spot" in study.description.remarks[0]
 
 
 def test_pairs_below_the_least_distance_are_counted(tmp_path):

@@ -41,9 +41,9 @@ def test_only_a_stated_boundary_trims_sites(tmp_path):
 
 
 def test_sites_in_another_unit_are_pointed_out(tmp_path):
-    assert not tidied(tmp_path, plants=stand(), sites=TRAPS, **COUNTS)[0].notes["remarks"]
+    assert not tidied(tmp_path, plants=stand(), sites=TRAPS, **COUNTS)[0].description.remarks
     study, _ = tidied(tmp_path, plants=stand(), sites=TRAPS.eval("x = 100 * x"), **COUNTS)
-    assert "one unit" in study.notes["remarks"][0]
+    assert "one unit" in study.description.remarks[0]
 
 
 def test_traps_see_the_plants_of_their_own_plot_and_census(tmp_path):

@@ -10,8 +10,9 @@ from neighborwood.base.errors import InputError
 from neighborwood.base.study import Study
 from neighborwood.config.files import Source
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.fit.preview import check_entry
+from neighborwood.fit.preview import check_stem_map
 from neighborwood.report.figures.plot_map import draw_plot_map
+from neighborwood.tidy.build import build_study
 from neighborwood.tidy.by_level import level_study
 from neighborwood.tidy.guess import starter_entry
 from neighborwood.tidy.prediction import study_for_prediction
@@ -63,7 +64,7 @@ def test_covariates_groups_and_classes(tmp_path):
     assert study.focal["effect_group"].tolist() == PLANTS["species"].tolist()
     assert study.classes == ("conspecific", "heterospecific")
     study.save(tmp_path / "study")
-    assert Study.load(tmp_path / "study").notes == study.notes
+    assert Study.load(tmp_path / "study").description == study.description
 
     by_soil, _ = tidied(tmp_path, plants=PLANTS, neighbor_classes="soil")
     assert by_soil.classes == ("clay", "sand", "silt")
@@ -90,8 +91,8 @@ def test_levels_share_their_neighbors_and_small_ones_are_skipped(tmp_path):
     plants = PLANTS.assign(species=["ash"] * 60 + ["oak"] * 55 + ["yew"] * 5)
     keys = {"covariates": ["size", "year"], "neighbor_classes": "conspecific", "min_focal": 10}
     study, audit = tidied(tmp_path, plants=plants, by="species", **keys)
-    assert study.notes["levels"] == {"ash": 60, "oak": 55}
-    assert study.notes["skipped_levels"] == {"yew": 5}
+    assert study.split.fitted == {"ash": 60, "oak": 55}
+    assert study.split.skipped == {"yew": 5}
     assert verdicts(audit)["t119"].startswith("neighbor_only: its level of species has fewer")
     oak = level_study(study, "oak")
     assert oak.covariates.to_dict("list") == {"size": plants["size"][60:115].tolist()}
@@ -147,6 +148,10 @@ def test_an_unnamed_plot_or_census_column_raises_the_question(tmp_path):
     years = pd.concat(stand(year=k) for k in range(2)).drop(columns=["id", "species"])
     with pytest.raises(InputError, match=r"column 'year': .*\{census: year\}"):
         tidied(tmp_path, plants=years)
+
+
+def check_entry(given):
+    return check_stem_map(build_study(TidySettings.of(given))[0], given)
 
 
 def test_the_check_points_out_a_size_threshold_that_varies(tmp_path):

@@ -122,7 +122,7 @@ def test_an_unconverged_fit_is_named_and_the_run_finishes(built):
     file = built.results / "stand" / scenario() / "posterior.nc"
     tree = load_posterior(file)
     tree.attrs |= {"converged": 0, "problems": json.dumps(["3 divergent transitions"])}
-    save_fit(tree, file, {}, {})
+    save_fit(tree, file)
     last_lines = "\n".join(built.run(SUMMARY).splitlines()[-10:])
     named = f"stand/{scenario()}: 3 divergent transitions"
     assert "NOT CONVERGED" in last_lines and named in last_lines and "Try" in last_lines

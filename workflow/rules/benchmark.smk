@@ -42,7 +42,7 @@ rule benchmark_workload:
         mem_mb=memory(8000),
         runtime=minutes(),
     params:
-        code=code("fit.py", stan="neighborhood"),
+        code=code("fit.py", stan="neighborhood", stage=STEM_MAP.fit),
         benchmark=lambda w: [checksum(file) for file in sorted(BENCHMARKS.glob("*.*"))],
     script:
         "../scripts/benchmark_workload.py"

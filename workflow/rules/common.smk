@@ -12,6 +12,7 @@ from neighborwood.base.errors import InputError
 from neighborwood.base.paths import ROOT
 from neighborwood.plan.datasets import Plan
 from neighborwood.plan.digests import code
+from neighborwood.plan.kinds import SERIES, STEM_MAP, checksums_of, tidy_settings
 from neighborwood.plan.level_folders import LEVELS
 from neighborwood.plan.resources import chain_threads, memory, minutes
 from neighborwood.plan.startup import plain_errors, start
@@ -63,10 +64,12 @@ def data_files(wildcards):
 
 def data_checksums(wildcards):
     """Times alone would miss a file that is replaced by an older one."""
-    return {
-        source.name: source.sha256 or checksum(Path(source.path).expanduser())
-        for source in plan[wildcards.dataset].sources
-    }
+    return checksums_of(plan[wildcards.dataset])
+
+
+@plain_errors()
+def settings_of_data(wildcards):
+    return tidy_settings(plan[wildcards.dataset])
 
 
 def compiled(program):

@@ -2,7 +2,6 @@
 
 from neighborwood.config.root import SIMULATED_TABLE
 from neighborwood.config.simulate import SimulatedEntry
-from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.plan.published import TABLES
 
 
@@ -77,9 +76,9 @@ rule tidy:
         mem_mb=memory(1000, 40),
         runtime=minutes(),
     params:
-        settings=lambda w: as_json(TidySettings.of(plan[w.dataset].entry)),
+        settings=settings_of_data,
         checksums=data_checksums,
-        code=code("tidy.py"),
+        code=code("tidy.py", stage=STEM_MAP.tidy),
     script:
         "../scripts/tidy.py"
 

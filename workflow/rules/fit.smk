@@ -47,6 +47,6 @@ rule fit:
         runtime=minutes(120, 0.2),
     params:
         settings=lambda w: plan[w.dataset].fit_settings(w.scenario),
-        code=code("fit.py", stan="neighborhood"),
+        code=code("fit.py", stan="neighborhood", stage=STEM_MAP.fit),
     script:
         "../scripts/fit.py"

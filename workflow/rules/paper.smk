@@ -12,9 +12,9 @@ rule draw_fig2:
     conda:
         ENVIRONMENT
     params:
-        code=code("draw_fig2.py"),
+        code=code("draw_paper_figure.py"),
     script:
-        "../scripts/draw_fig2.py"
+        "../scripts/draw_paper_figure.py"
 
 
 rule draw_growth_figure:
@@ -31,9 +31,9 @@ rule draw_growth_figure:
         ENVIRONMENT
     params:
         design=lambda w: plan["simulated_growth"].entry.simulate.model_dump(),
-        code=code("draw_growth_figure.py"),
+        code=code("draw_paper_figure.py"),
     script:
-        "../scripts/draw_growth_figure.py"
+        "../scripts/draw_paper_figure.py"
 
 
 rule draw_strangler_figure:
@@ -49,9 +49,9 @@ rule draw_strangler_figure:
     conda:
         ENVIRONMENT
     params:
-        code=code("draw_strangler_figure.py"),
+        code=code("draw_paper_figure.py"),
     script:
-        "../scripts/draw_strangler_figure.py"
+        "../scripts/draw_paper_figure.py"
 
 
 rule draw_fig8:
@@ -67,9 +67,9 @@ rule draw_fig8:
     conda:
         ENVIRONMENT
     params:
-        code=code("draw_fig8.py"),
+        code=code("draw_paper_figure.py"),
     script:
-        "../scripts/draw_fig8.py"
+        "../scripts/draw_paper_figure.py"
 
 
 rule tabulate_growth:

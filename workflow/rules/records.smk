@@ -23,12 +23,10 @@ rule tidy_records:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda w: plan[w.dataset].entry.tidy_settings(),
-        seed=lambda w: plan[w.dataset].entry.simulate_records and plan[w.dataset].seed("history"),
-        checksums=data_checksums,
-        code=code("tidy_records.py"),
+        settings=settings_of_data,
+        code=code("tidy.py", stage=SERIES.tidy),
     script:
-        "../scripts/tidy_records.py"
+        "../scripts/tidy.py"
 
 
 rule check_records:
@@ -72,9 +70,9 @@ rule fit_records:
         runtime=minutes(),
     params:
         settings=lambda w: plan[w.dataset].fit_settings(w.scenario),
-        code=code("fit_records.py", stan="discovery"),
+        code=code("fit.py", stan="discovery", stage=SERIES.fit),
     script:
-        "../scripts/fit_records.py"
+        "../scripts/fit.py"
 
 
 rule tabulate_records:

@@ -6,7 +6,7 @@ from neighborwood.base.job import reporting
 from neighborwood.base.output import write_csv
 from neighborwood.page.style import save_figure
 from neighborwood.refits.calibration import uniformity
-from neighborwood.refits.rank_figure import rank_histograms
+from neighborwood.report.figures.ranks import rank_histograms
 
 with reporting(snakemake):
     ranks = pd.concat(map(pd.read_parquet, snakemake.input))

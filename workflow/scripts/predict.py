@@ -11,7 +11,7 @@ from neighborwood.tidy.prediction import study_for_prediction
 
 with reporting(snakemake):
     fitted = Study.load(Path(snakemake.input.study))
-    settings = TidySettings.model_validate(fitted.notes["settings"])
+    settings = TidySettings.model_validate(fitted.recipe.settings)
     source = Source.model_validate_json(snakemake.params.source)
     new, audit = study_for_prediction(settings, source, fitted)
     scenario, tree = load_leader(Path(snakemake.input.comparison))

@@ -1,13 +1,11 @@
-import json
 from pathlib import Path
 
 from neighborwood.base.job import reporting
 from neighborwood.base.output import write_csv
-from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.tidy.build import build_study
+from neighborwood.plan.kinds import KINDS
 
 with reporting(snakemake):
-    study, audit = build_study(TidySettings.model_validate_json(snakemake.params.settings))
-    study.notes["settings"] = json.loads(snakemake.params.settings)
-    study.save(Path(snakemake.output.study))
+    folder = Path(snakemake.output[0])
+    data, audit = KINDS[folder.name].tidy(snakemake.params.settings)
+    data.save(folder)
     write_csv(audit, Path(snakemake.output.audit))

@@ -1,12 +1,15 @@
 """The tidy tables of a neighborhood study, which every later stage reads."""
 
 import json
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_type_hints
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
+
+from neighborwood.base.description import Description, Recipe, Split
 
 CONSPECIFIC_CLASSES = ("conspecific", "heterospecific")
 ONE_CLASS = ("all",)
@@ -47,8 +50,11 @@ class Study:
     sigma_scales_with_size: bool = False
     least_distance: float = 0.0
     """Kernels that are infinite at zero treat nearer neighbors as this far away."""
-    notes: dict[str, Any] = field(default_factory=dict)
-    """JSON that no model reads: names, units, boundaries and input checksums, for reports."""
+    conspecific_only: bool = False
+    """If so, each species has stands of its own."""
+    description: Description = field(default_factory=Description)
+    recipe: Recipe = field(default_factory=Recipe)
+    split: Split = field(default_factory=Split)
 
     def select(self, rows: np.ndarray) -> Self:
         """The study with these focal rows only, in ascending order, and every neighbor."""
@@ -78,11 +84,47 @@ class Study:
                 value.to_parquet(folder / f"{part.name}.parquet", index=False)
             else:
                 settings[part.name] = value
-        (folder / "study.json").write_text(json.dumps(settings, indent=1))
+        (folder / "study.json").write_text(json.dumps(settings, indent=1, default=asdict))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         parts = json.loads((folder / "study.json").read_text())
-        parts["classes"] = tuple(parts["classes"])
+        parts = _from_format_1(parts) if "notes" in parts else parts
         tables = [folder / f"{part.name}.parquet" for part in fields(cls) if part.name not in parts]
-        return cls(**parts, **{path.stem: pd.read_parquet(path) for path in tables})
+        types = get_type_hints(cls)
+        typed: dict[str, Any] = {
+            name: None if part is None else TypeAdapter(types[name]).validate_python(part)
+            for name, part in parts.items()
+        }
+        frames = {path.stem: pd.read_parquet(path) for path in tables if path.exists()}
+        return cls(**typed, **frames)
+
+
+def _from_format_1(parts: dict[str, Any]) -> dict[str, Any]:
+    """It kept the description, the recipe and the split in one mapping."""
+    notes = parts.pop("notes")
+    split = {"fitted": "levels", "skipped": "skipped_levels", "level": "level"}
+    return parts | {
+        "conspecific_only": notes["settings"].get("conspecific_only", False),
+        "description": notes | {"units": notes["units"] | {"response": notes["response_unit"]}},
+        "recipe": notes,
+        "split": {name: notes[key] for name, key in split.items() if key in notes},
+    }
+
+
+def per_trial(study: Study, responses: np.ndarray) -> np.ndarray:
+    """Binomial counts as shares, and any other response as it is."""
+    return responses / np.maximum(np.asarray(study.focal.get("trials", 1)), 1)
+
+
+def is_mapped(study: Study) -> bool:
+    return "x" in study.focal and "y" in study.focal
+
+
+def plots_of(study: Study) -> pd.Series:
+    return study.focal.get("plot", pd.Series("", index=study.focal.index))
+
+
+def units_of(study: Study) -> np.ndarray:
+    """For each row, the number of its plant or site, from 0."""
+    return pd.factorize(study.focal.get("unit", study.focal.index))[0]

@@ -9,15 +9,15 @@ import pandas as pd
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
-from neighborwood.base.study import ONE_CLASS, Study
+from neighborwood.base.study import ONE_CLASS, Study, per_trial
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
-from neighborwood.checks.predictive import PREDICTED, per_trial, predictive_checks, rank_residuals
+from neighborwood.checks.predictive import PREDICTED, predictive_checks, rank_residuals
 from neighborwood.effects.one_more import one_more_neighbor
 from neighborwood.model import names
 from neighborwood.model.families import expected_response, random_response
 from neighborwood.model.predictor import class_parts
 from neighborwood.neighbors.segments import Segments
-from neighborwood.posterior.fitted import Block, Fitted, spaced
+from neighborwood.posterior.fitted import Block, Fitted, crowding_columns, spaced
 from neighborwood.posterior.psis import psis_loo
 
 # Odd, so that with the observed responses the smallest two-sided p-value is a round 0.005.
@@ -54,12 +54,6 @@ def leave_one_out(fitted: Fitted) -> pd.DataFrame:
     own = own_levels(fitted.study)
     parts = [_block_loo(fitted, block, own) for block in fitted.blocks()]
     return pd.concat(parts, ignore_index=True)
-
-
-def crowding_columns(block: Block) -> dict[str, np.ndarray]:
-    assert block.crowding is not None
-    means = np.maximum(block.crowding.mean(axis=0), 0).T
-    return dict(zip(names.by_class("crowding", block.study), means, strict=True))
 
 
 def _against(study: Study, rows: pd.DataFrame) -> dict[str, np.ndarray]:

@@ -5,22 +5,13 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from neighborwood.base.study import Study
-from neighborwood.posterior.fitted import units_of
+from neighborwood.base.study import Study, plots_of, units_of
 
 _CLASSES = 8
 _FLIPS = 499
 _FEWEST_PAIRS = 30
 _MOST_PAIRS = 1_000_000
 _FLIPS_AT_ONCE = 50
-
-
-def is_mapped(study: Study) -> bool:
-    return "x" in study.focal and "y" in study.focal
-
-
-def plots_of(study: Study) -> pd.Series:
-    return study.focal.get("plot", pd.Series("", index=study.focal.index))
 
 
 def separated(places: pd.DataFrame, plots: pd.Series, distance: float) -> np.ndarray:

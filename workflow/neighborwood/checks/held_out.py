@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial.hermite_e import hermegauss
 
-from neighborwood.base.study import Study
+from neighborwood.base.study import Study, units_of
 from neighborwood.model import names
 from neighborwood.model.families import log_likelihood, measures
 from neighborwood.model.predictor import predictor
-from neighborwood.posterior.fitted import Block, Fitted, units_of
+from neighborwood.posterior.fitted import Block, Fitted
 
 _NODES = {"normal": 1, "lognormal": 1, "student_t": 25}
 _USUAL_NODES = 11

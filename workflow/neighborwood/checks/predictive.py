@@ -13,11 +13,6 @@ MISFIT_LEVEL = 0.01
 _BAND = (0.025, 0.975)
 
 
-def per_trial(study: Study, responses: np.ndarray) -> np.ndarray:
-    """Binomial counts as shares, and any other response as it is."""
-    return responses / np.maximum(np.asarray(study.focal.get("trials", 1)), 1)
-
-
 def rank_residuals(observed: np.ndarray, replicates: np.ndarray) -> np.ndarray:
     """From −1, below every replicate, to 1. In every family their mean is 0 if the model holds."""
     return (replicates < observed).mean(axis=0) - (replicates > observed).mean(axis=0)

@@ -4,17 +4,7 @@ from collections.abc import Iterable
 
 from neighborwood.base.errors import InputError
 from neighborwood.config.scenarios import Dataset
-from neighborwood.fit.preview import check_entry
-from neighborwood.records import design
-from neighborwood.records.tidy import build_series
-
-
-def _remarks(dataset: Dataset) -> list[str]:
-    if not dataset.is_records:
-        return check_entry(dataset.entry)
-    series, _ = build_series(dataset.entry, dataset.seed("history"))
-    design.check_entry(series, dataset.entry)
-    return []
+from neighborwood.plan.kinds import kind_of, tidy_settings
 
 
 def check_datasets(datasets: Iterable[Dataset]) -> None:
@@ -22,7 +12,8 @@ def check_datasets(datasets: Iterable[Dataset]) -> None:
     faults = []
     for dataset in datasets:
         try:
-            lines = _remarks(dataset)
+            kind = kind_of(dataset)
+            lines = kind.check(kind.tidy(tidy_settings(dataset))[0], dataset.entry)
         except InputError as error:
             faults.append(f"{dataset.name}: {error}")
         else:

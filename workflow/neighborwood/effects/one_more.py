@@ -3,24 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, Study
-from neighborwood.checks.predictive import per_trial
+from neighborwood.base.study import CONSPECIFIC_CLASSES, Study, per_trial
 from neighborwood.model.crowding import KernelParameters
 from neighborwood.model.families import expected_response
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.predictor import predictor
 from neighborwood.posterior.fitted import Fitted, spaced
+from neighborwood.posterior.summary import quantiles
 
 _ROWS, _DRAWS = 100, 1000
 _SHARES_OF_RADIUS = np.array([0.02, 0.05, 0.1, 0.15, 0.2, 0.25, *np.linspace(0.3, 1, 8)])
 _QUOTED_SHARE = 0.2
 CONTRAST = "difference"
-
-
-def quantiles(draws: np.ndarray) -> dict[str, np.ndarray]:
-    """Over the first axis."""
-    found = np.quantile(draws, [0.5, 0.025, 0.975], axis=0)
-    return dict(zip(("median", "low", "high"), found, strict=True))
 
 
 def _typical_neighbor(study: Study) -> tuple[float, np.ndarray]:

@@ -7,13 +7,11 @@ import pandas as pd
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
-from neighborwood.base.study import Study
-from neighborwood.checks.assessment import crowding_columns
-from neighborwood.checks.predictive import per_trial
-from neighborwood.effects.one_more import quantiles
+from neighborwood.base.study import Study, per_trial
 from neighborwood.model.families import expected_response, random_response
 from neighborwood.neighbors.segments import segments_of
-from neighborwood.posterior.fitted import Fitted, model_of
+from neighborwood.posterior.fitted import Fitted, crowding_columns, model_of
+from neighborwood.posterior.summary import quantiles
 
 _DRAWS = 1000
 _IDENTITY = ["row", "id", "plot", "x", "y", "size", "species"]

@@ -18,8 +18,7 @@ _CELLS, _MOST_PAIRS, _DRAWS = 10_000, 1_000_000, 40
 
 def has_surface(study: Study, model: NeighborhoodModel) -> bool:
     """Not where a plant's weight depends on who stands in the place."""
-    by_species = study.notes.get("settings", {}).get("conspecific_only")
-    depends = study.larger_only or study.classes == CONSPECIFIC_CLASSES or by_species
+    depends = study.larger_only or study.classes == CONSPECIFIC_CLASSES or study.conspecific_only
     return model.adds_sources and study.measured is None and not depends
 
 

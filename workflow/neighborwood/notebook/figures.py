@@ -13,6 +13,7 @@ from neighborwood.checks.assessment import assess
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.notebook.result import Result
 from neighborwood.page.parts import Picture
+from neighborwood.plan.kinds import SERIES, STEM_MAP
 from neighborwood.posterior.comparison import compare, read_loo
 from neighborwood.posterior.fitted import model_of
 from neighborwood.posterior.stored import save_posterior
@@ -49,7 +50,12 @@ def _stem_map_figures(result: Result, study: Study, folder: Path) -> dict[str, F
     return ({"map": plot_map(study)[0]} if study.measured is None else {}) | analysis.figures
 
 
-def _series_figures(result: Result, series: Series) -> dict[str, Figure]:
+def stem_map_figures(result: Result, study: Study) -> dict[str, Figure]:
+    with TemporaryDirectory() as folder:
+        return _stem_map_figures(result, study, Path(folder))
+
+
+def series_figures(result: Result, series: Series) -> dict[str, Figure]:
     tables = records_tables(series, result.scenarios, result.fits.values())
     drawn = records_figures(tables["yearly"], tables["estimates"], series)
     return {name: figure for name, (figure, _) in drawn.items()}
@@ -57,7 +63,4 @@ def _series_figures(result: Result, series: Series) -> dict[str, Figure]:
 
 def draw_figures(result: Result) -> dict[str, Figure]:
     """By name. Those of a stem map show its best converged scenario."""
-    if isinstance(result.data, Series):
-        return _series_figures(result, result.data)
-    with TemporaryDirectory() as folder:
-        return _stem_map_figures(result, result.data, Path(folder))
+    return (SERIES if isinstance(result.data, Series) else STEM_MAP).draw(result, result.data)

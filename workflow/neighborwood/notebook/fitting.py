@@ -13,21 +13,15 @@ from neighborwood.config.files import Source
 from neighborwood.config.root import parse_config
 from neighborwood.config.scenarios import Dataset
 from neighborwood.config.simulate import SimulatedEntry
-from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.neighbors.segments import segments_of
 from neighborwood.notebook.result import Result
+from neighborwood.plan.kinds import kind_of, tidy_settings
 from neighborwood.plan.level_folders import folders_of
 from neighborwood.posterior.estimates import summary_table
 from neighborwood.posterior.stored import detail
 from neighborwood.read.table import Table
 from neighborwood.read.tables import frame_table, read_table
-from neighborwood.records.design import check_entry
-from neighborwood.records.fit import fit_records
 from neighborwood.records.series import Series
-from neighborwood.records.tidy import build_series
 from neighborwood.simulate.tables import simulate_tables
-from neighborwood.tidy.build import build_study
 from neighborwood.tidy.by_level import level_study
 
 
@@ -52,19 +46,14 @@ class _Frames:
 
 
 def _at_level(dataset: Dataset, study: Study, level: str | None) -> tuple[Dataset, Study]:
-    folders = {name: folder for folder, name in folders_of(study.notes.get("levels", ())).items()}
+    folders = {name: folder for folder, name in folders_of(study.split.fitted).items()}
     if level is None or level not in folders:
         raise InputError(f"An entry with `by` takes a `level`. {suggest(level or '', folders)}")
     return dataset.at_level(folders[level], level), level_study(study, level)
 
 
 def _fit(dataset: Dataset, data: Study | Series, scenario: str, threads: int) -> xr.DataTree:
-    model, sampling, seed = dataset.model(scenario), dataset.entry.sampling, dataset.seed(scenario)
-    if isinstance(data, Series):
-        tree = fit_records(data, model, sampling, seed, threads)
-    else:
-        segments = segments_of(data, model.radius)
-        tree = fit_neighborhood(data, segments, model, sampling, seed, threads)
+    tree = kind_of(dataset).fit(data, dataset.fit_settings(scenario), threads)
     if problems := detail(tree, "problems"):
         warnings.warn(f"{scenario} did NOT CONVERGE: {'; '.join(problems)}", stacklevel=3)
     return tree
@@ -88,14 +77,11 @@ def fit_entry(
     if dataset.simulates:
         tables = simulate_tables(SimulatedEntry.of(dataset.entry)).values()
         frames.by_name |= dict(zip((one.name for one in dataset.sources), tables, strict=True))
-    data: Study | Series
-    if dataset.is_records:
-        data, audit = build_series(dataset.entry, dataset.seed("history"), frames.read)
-        check_entry(data, dataset.entry)
-    else:
-        data, audit = build_study(TidySettings.of(dataset.entry), frames.read)
-        if dataset.splits or level is not None:
-            dataset, data = _at_level(dataset, data, level)
+    kind = kind_of(dataset)
+    data, audit = kind.tidy(tidy_settings(dataset), frames.read)
+    kind.check(data, dataset.entry)
+    if not dataset.is_records and (dataset.splits or level is not None):
+        dataset, data = _at_level(dataset, data, level)
     fits = {scenario: _fit(dataset, data, scenario, threads) for scenario in dataset.scenarios}
     summary = summary_table(dataset.scenarios, fits.values(), dataset.entry.labels)
     return Result(summary, fits, audit, data)

@@ -9,6 +9,7 @@ import xarray as xr
 
 from neighborwood.base.errors import InputError
 from neighborwood.base.study import Study
+from neighborwood.plan.kinds import KINDS
 from neighborwood.posterior.estimates import read_summary
 from neighborwood.posterior.stored import load_posterior
 from neighborwood.records.series import Series
@@ -48,7 +49,7 @@ def load_result(folder: str | Path) -> Result:
     summary = read_summary(folder / "summary.csv")
     if "level" in summary:
         raise InputError(f"{folder} was fitted by level. Name one of the folders in {folder}/by.")
-    is_map = (folder / "study").is_dir()
+    kind = next(kind for kind in KINDS.values() if (folder / kind.folder).is_dir())
     return Result(
         summary,
         {
@@ -56,5 +57,5 @@ def load_result(folder: str | Path) -> Result:
             for name in summary["scenario"].unique()
         },
         pd.read_csv(folder / "audit.csv", low_memory=False),
-        Study.load(folder / "study") if is_map else Series.load(folder / "series"),
+        kind.load(folder / kind.folder),
     )

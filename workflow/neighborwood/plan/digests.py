@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from neighborwood.base.checksums import checksum
 from neighborwood.base.paths import PACKAGE, ROOT, STAN
+from neighborwood.plan.kinds import Stage
 
 
 @cache
@@ -38,21 +40,25 @@ def _reached(start: Path, uses: Callable[[Path], list[Path]]) -> Iterator[Path]:
         seen.update(waiting)
 
 
-def code_files(script: str, stan: str | None = None, files: Iterable[str] = ()) -> list[Path]:
-    """A script, all that it imports, a Stan program with its includes, and more package files."""
+def code_files(
+    script: str, stan: str | None = None, files: Iterable[str] = (), stage: Stage | None = None
+) -> list[Path]:
+    """A script and its stage with all that they import, a Stan program, and more package files."""
+    module = stage and PACKAGE.joinpath(*stage.module.split(".")).with_suffix(".py")
     return [
         *_reached(ROOT / "workflow" / "scripts" / script, _imported),
+        *(_reached(module, _imported) if module else ()),
         *(_reached(STAN / f"{stan}.stan", _included) if stan else ()),
         *(file for pattern in files for file in sorted(PACKAGE.glob(pattern)) if file.is_file()),
     ]
 
 
-def code(script: str, stan: str | None = None, files: Iterable[str] = ()) -> Callable[..., str]:
+def code(script: str, **uses: Any) -> Callable[..., str]:
     """The digest of `code_files`, worked out only if the rule is needed."""
 
     @cache
     def digest() -> str:
-        each = "".join(map(checksum, code_files(script, stan, files)))
+        each = "".join(map(checksum, code_files(script, **uses)))
         return hashlib.sha256(each.encode()).hexdigest()[:16]
 
     return lambda wildcards: digest()

@@ -63,10 +63,11 @@ class Status:
             if name in SHIPPED and not is_published(dataset)
         ]
         for name in self.plan.datasets:
-            with suppress(FileNotFoundError, json.JSONDecodeError):
-                notes = json.loads((RESULTS / name / "study" / "study.json").read_text())["notes"]
-                lines += [f"{name}: {remark}" for remark in notes["remarks"]]
-                if skipped := notes.get("skipped_levels"):
+            # A study of format 1 lacks these keys, until a run tidies it anew.
+            with suppress(FileNotFoundError, json.JSONDecodeError, KeyError):
+                study = json.loads((RESULTS / name / "study" / "study.json").read_text())
+                lines += [f"{name}: {remark}" for remark in study["description"]["remarks"]]
+                if skipped := study["split"]["skipped"]:
                     counts = ", ".join(f"{level} ({count})" for level, count in skipped.items())
                     lines.append(f"{name}: skipped for too few responses: {counts}.")
         return [" ".join(line.split()) for line in lines]

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from neighborwood.base.study import Study
+from neighborwood.base.study import Study, units_of
 from neighborwood.condense.nodes import Basis
 from neighborwood.config.model import NeighborhoodModel
+from neighborwood.model import names
 from neighborwood.model.crowding import KernelParameters, exact_crowding
 from neighborwood.model.names import Values, take
 from neighborwood.model.predictor import predictor
@@ -32,11 +33,6 @@ def model_of(tree: xr.DataTree) -> NeighborhoodModel:
 def spaced(total: int, wanted: int) -> np.ndarray:
     """Up to `wanted` evenly spaced places among `total`."""
     return np.linspace(0, total - 1, min(total, wanted)).astype(int)
-
-
-def units_of(study: Study) -> np.ndarray:
-    """For each row, the number of its plant or site, from 0."""
-    return pd.factorize(study.focal.get("unit", study.focal.index))[0]
 
 
 class Block(NamedTuple):
@@ -99,3 +95,9 @@ class Fitted:
         block_of_unit = np.bincount(units).cumsum() * self.draws // _NUMBERS_A_BLOCK
         for rows in pd.Series(units).groupby(block_of_unit[units]).indices.values():
             yield self.block(rows)
+
+
+def crowding_columns(block: Block) -> dict[str, np.ndarray]:
+    assert block.crowding is not None
+    means = np.maximum(block.crowding.mean(axis=0), 0).T
+    return dict(zip(names.by_class("crowding", block.study), means, strict=True))

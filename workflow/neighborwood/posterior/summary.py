@@ -30,3 +30,9 @@ def summarize(tree: xr.DataTree) -> pd.DataFrame:
             "converged": bool(tree.attrs["converged"]),
         }
     )
+
+
+def quantiles(draws: np.ndarray) -> dict[str, np.ndarray]:
+    """Over the first axis."""
+    found = np.quantile(draws, [0.5, 0.025, 0.975], axis=0)
+    return dict(zip(("median", "low", "high"), found, strict=True))

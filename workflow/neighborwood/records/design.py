@@ -88,11 +88,14 @@ def build_design(series: Series, model: RecordsModel) -> Design:
     return Design(model, counts, unwatched, pool, covariates, detection, parameters)
 
 
-def check_entry(series: Series, entry: RecordsEntry) -> None:
-    """Refuse an entry that any of its fits would refuse, or that would be silently ignored."""
+def check_entry(series: Series, entry: RecordsEntry) -> list[str]:
+    """Refuse an entry that any of its fits would refuse, or that would be silently ignored.
+
+    A series has no lines for `check` to print.
+    """
     if entry.model is None and entry.native_total is None and "natives" in series.counts:
         raise InputError(
-            f"{series.notes['file']} has natives, which the default model uses. Give the entry "
+            f"{series.file} has natives, which the default model uses. Give the entry "
             f"`native_total`, the number of native species ({series.natives_recorded} are "
             "recorded), or `model: solow_costello` to fit the aliens alone."
         )
@@ -102,12 +105,13 @@ def check_entry(series: Series, entry: RecordsEntry) -> None:
     for name in [name for design in designs for name in design.model.priors]:
         if name not in known:
             raise InputError(f"No model of the entry has a prior '{name}'. {suggest(name, known)}")
+    return []
 
 
 def _native_pool(series: Series, model: RecordsModel) -> int:
-    file = series.notes.get("file", "The series")
+    file = series.file
     if "natives" not in series.counts or not series.counts["natives"].any():
-        columns = ", ".join(series.notes.get("columns", ()))
+        columns = ", ".join(series.columns)
         raise InputError(
             f"Model {model.model} needs records of natives, and {file} ({columns}) gives none in "
             "the span. Name their column under `columns`, or use `model: solow_costello`."

@@ -164,6 +164,6 @@ def records_figures(
 
 
 def save_drawn(drawn: Drawn, series: Series, png: Path) -> None:
-    if series.notes["simulated"]:
+    if series.simulated:
         stamp_simulated(drawn[0])
     save_figure(*drawn, png)

@@ -1,5 +1,8 @@
 """One scenario of a records entry, from its series to its posterior."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import xarray as xr
 
@@ -7,6 +10,7 @@ from neighborwood.base.clock import Clock
 from neighborwood.config.records import RecordsModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.posterior.build import build_posterior
+from neighborwood.posterior.provenance import with_origin
 from neighborwood.records.design import Design, build_design
 from neighborwood.records.observation import observe, random_counts
 from neighborwood.records.parameters import family_of
@@ -17,6 +21,12 @@ from neighborwood.sampling.engine import Draws
 
 # A chain's draws of a yearly variable are thinned to at most about this many numbers.
 _YEARLY_NUMBERS = 200_000
+
+
+def fit_scenario(series: Series, settings: Mapping[str, Any], threads: int) -> xr.DataTree:
+    model, sampling = RecordsModel(**settings["model"]), Sampling(**settings["sampling"])
+    tree = fit_records(series, model, sampling, settings["seed"], threads)
+    return with_origin(tree, {"data": series.settings, **settings}, series.checksums)
 
 
 def fit_records(

@@ -26,7 +26,7 @@ def data_paragraph(series: Series) -> str:
         found += f" and {counted(int(counts['natives'].sum()), 'native')}"
     text = (
         f"We analyzed the first records of {found} from {counts.index[0]} to {counts.index[-1]}, "
-        f"in {series.notes['file']}. Years without an entry were taken to have no records."
+        f"in {series.file}. Years without an entry were taken to have no records."
     )
     if series.earlier_aliens or series.earlier_natives:
         text += (

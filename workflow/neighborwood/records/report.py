@@ -82,7 +82,7 @@ def records_report(
     ]
     years = series.counts.index
     subtitle = f"Introductions of alien species, from first records of {years[0]} to {years[-1]}"
-    return render_page(name, subtitle, findings, sections, series.notes["simulated"])
+    return render_page(name, subtitle, findings, sections, series.simulated)
 
 
 def _comparisons(comparison: pd.DataFrame) -> list[Part]:

@@ -20,8 +20,13 @@ class Series:
     earlier_natives: int = 0
     later_natives: int = 0
     """Recorded after the span. They are not fitted, but the native pool must hold them."""
-    notes: dict[str, Any] = field(default_factory=dict)
-    """JSON that no model reads: file names and checksums, for messages and reports."""
+    file: str = "The series"
+    columns: list[str] = field(default_factory=list)
+    """Of the file, for messages."""
+    simulated: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The entry's keys that describe the data."""
+    checksums: dict[str, str] = field(default_factory=dict)
 
     @property
     def natives_recorded(self) -> int:
@@ -36,8 +41,11 @@ class Series:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        parts = json.loads((folder / "series.json").read_text())
+        # Format 1 kept the fields from `file` on in one mapping.
+        parts |= parts.pop("notes", {})
         return cls(
             pd.read_parquet(folder / "counts.parquet"),
             pd.read_parquet(folder / "drivers.parquet"),
-            **json.loads((folder / "series.json").read_text()),
+            **parts,
         )

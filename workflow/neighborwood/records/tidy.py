@@ -1,6 +1,8 @@
 """From an entry's files to a series with every calendar year, and an account of every row."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,13 @@ from neighborwood.records.series import Series
 
 Reader = Callable[[Source, Iterable[str]], Table]
 _LONGEST_SILENCE = 200
+
+
+def tidy_records(
+    settings: Mapping[str, Any], read: Reader = read_table
+) -> tuple[Series, pd.DataFrame]:
+    series, audit = build_series(RecordsEntry(**settings["entry"]), settings["seed"], read)
+    return replace(series, settings=settings["entry"], checksums=settings["checksums"]), audit
 
 
 def build_series(
@@ -41,7 +50,9 @@ def build_series(
         earlier_aliens=int(earlier["aliens"]),
         earlier_natives=int(earlier.get("natives", 0)),
         later_natives=int(later.get("natives", 0)),
-        notes={"file": table.name, "columns": named_columns(table), "simulated": bool(designed)},
+        file=table.name,
+        columns=named_columns(table),
+        simulated=bool(designed),
     )
     return series, _audit(table.name, rows, first, last)
 

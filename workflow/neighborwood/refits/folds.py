@@ -10,17 +10,16 @@ from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import Study
-from neighborwood.checks.correlogram import is_mapped, plots_of, separated
+from neighborwood.base.study import Study, is_mapped, per_trial, plots_of, units_of
+from neighborwood.checks.correlogram import separated
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood
-from neighborwood.checks.predictive import per_trial
 from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.model.families import expected_response
 from neighborwood.neighbors.segments import Segments
 from neighborwood.posterior.comparison import BASELINE, compare, difference
-from neighborwood.posterior.fitted import Fitted, units_of
+from neighborwood.posterior.fitted import Fitted
 from neighborwood.posterior.psis import log_mean_exp
 
 _FEWEST_TRAINED = 20

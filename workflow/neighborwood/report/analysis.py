@@ -126,8 +126,7 @@ class Analysis:
         return with_unit(number(distance), self.unit("distance"))
 
     def unit(self, quantity: str) -> Any:
-        notes = self.study.notes
-        return (notes.get("units", {}) | {"response": notes.get("response_unit")}).get(quantity)
+        return self.study.description.units.get(quantity)
 
     def axis(self, label: str, quantity: str) -> str:
         return f"{label} ({unit})" if (unit := self.unit(quantity)) else label
@@ -138,7 +137,7 @@ class Analysis:
 
     @property
     def response(self) -> str:
-        return self.study.notes.get("response", "the response")
+        return self.study.description.response
 
     @property
     def is_share(self) -> bool:

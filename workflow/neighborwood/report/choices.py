@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.checks.identifiability import NARROW, SENSITIVE, WIDE, identifiability
-from neighborwood.effects.one_more import quantiles
 from neighborwood.effects.reach import (
     TOLERATED_SHARE,
     RadiusVerdict,
@@ -17,6 +16,7 @@ from neighborwood.page.common import comparison_table
 from neighborwood.page.parts import Finding, Part, Section, Table, Tone
 from neighborwood.page.wording import counted, gain, listed, percent, rounded
 from neighborwood.posterior.comparison import BASELINE, TIE_ERRORS, difference
+from neighborwood.posterior.summary import quantiles
 from neighborwood.report.analysis import Analysis, Chapter
 from neighborwood.report.effect import COMPARISON
 from neighborwood.report.figures.effects import across_radii, prior_and_posterior

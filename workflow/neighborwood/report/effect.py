@@ -3,10 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS
-from neighborwood.checks.correlogram import is_mapped, plots_of
-from neighborwood.checks.predictive import per_trial
-from neighborwood.effects.one_more import CONTRAST, quantiles
+from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, is_mapped, per_trial, plots_of
+from neighborwood.effects.one_more import CONTRAST
 from neighborwood.effects.reach import halving_distance
 from neighborwood.effects.seed_rain import has_surface, seed_rain
 from neighborwood.model import names
@@ -22,7 +20,7 @@ from neighborwood.page.wording import (
     percent,
     with_unit,
 )
-from neighborwood.posterior.summary import summarize
+from neighborwood.posterior.summary import quantiles, summarize
 from neighborwood.report.analysis import Analysis, Chapter
 from neighborwood.report.figures.effects import effect_curves
 from neighborwood.report.figures.value_map import value_map

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from neighborwood.base.study import ONE_CLASS
+from neighborwood.base.study import ONE_CLASS, units_of
 from neighborwood.checks.held_out import own_levels, with_held_out_units
 from neighborwood.model.crowding import fixed_size_exponent
 from neighborwood.model.kernels import KERNELS
@@ -10,7 +10,6 @@ from neighborwood.page.common import sampling_paragraph
 from neighborwood.page.parts import Bullets, Equations, Part, Picture, Section, Table
 from neighborwood.page.wording import counted, listed, number
 from neighborwood.posterior.comparison import TIE_ELPD, TIE_ERRORS
-from neighborwood.posterior.fitted import units_of
 from neighborwood.posterior.stored import detail
 from neighborwood.report.analysis import Analysis
 
@@ -36,20 +35,19 @@ _FAMILIES = {
 
 
 def audit_section(analysis: Analysis, plot_map: Picture | None) -> Section:
-    notes = analysis.study.notes
-    counts = pd.DataFrame(notes["counts"]).replace({"role": _ROLES})
+    about = analysis.study.description
+    counts = pd.DataFrame(about.counts).replace({"role": _ROLES})
     counts = counts.drop(columns="file") if counts["file"].nunique() == 1 else counts
     files = [
-        f"{one['file']}: {counted(one['rows'], 'row')}, SHA-256 {one['sha256']}"
-        for one in notes["inputs"]
+        f"{one.file}: {counted(one.rows, 'row')}, SHA-256 {one.sha256}" for one in about.inputs
     ]
     caption = "What became of every row. audit.csv lists them one by one."
-    parts: list[Part] = [*notes["remarks"], Table(counts, caption), Bullets(files)]
+    parts: list[Part] = [*about.remarks, Table(counts, caption), Bullets(files)]
     return Section(AUDIT, [*parts, *([plot_map] if plot_map else [])])
 
 
 def _data_paragraph(analysis: Analysis) -> str:
-    study, notes = analysis.study, analysis.study.notes
+    study, about = analysis.study, analysis.study.description
     units, text = (
         units_of(study).max() + 1,
         f"We analyzed {analysis.axis(analysis.response, 'response')}",
@@ -59,15 +57,15 @@ def _data_paragraph(analysis: Analysis) -> str:
     if "plot" in study.focal and (plots := study.focal["plot"].nunique()) > 1:
         text += f" in {plots:,} plots"
     sentences = [f"{text}."]
-    if notes.get("edge_radius"):
-        outline = "the convex hull of the map" if notes["boundary"] == "hull" else "the boundary"
+    if about.edge_radius:
+        outline = "the convex hull of the map" if about.boundary == "hull" else "the boundary"
         sentences.append(
             f"To keep neighborhoods complete, no focal {analysis.subject} lay within a distance of "
-            f"{analysis.distance(notes['edge_radius'])} of {outline}."
+            f"{analysis.distance(about.edge_radius)} of {outline}."
         )
     elif study.measured is None:
         sentences.append("We made no correction for edges.")
-    counts = pd.DataFrame(notes["counts"]).groupby(["role", "reason"], sort=False)["count"].sum()
+    counts = pd.DataFrame(about.counts).groupby(["role", "reason"], sort=False)["count"].sum()
     leads = {"neighbor_only": "Rows that served only as neighbors", "left_out": "Rows left out"}
     for role, lead in (leads | {"altered": "Values altered"}).items():
         if each := [

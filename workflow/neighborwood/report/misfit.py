@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.checks.correlogram import correlogram, is_mapped, plots_of
+from neighborwood.base.study import is_mapped, plots_of
+from neighborwood.checks.correlogram import correlogram
 from neighborwood.checks.predictive import MISFIT_LEVEL
 from neighborwood.page.parts import Finding, Part, Section, Table
 from neighborwood.page.wording import listed, number, rounded

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from neighborwood.checks.correlogram import is_mapped
+from neighborwood.base.study import is_mapped
 from neighborwood.page.common import comparison_table
 from neighborwood.page.parts import Finding, Section, Table, Tone
 from neighborwood.page.wording import counted, estimate, gain, listed, number, percent

@@ -44,7 +44,7 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
     if doubts and analysis.evidence.verdict != "none":
         answer = f"{findings[0].answer} But {listed(doubts)}."
         findings[0] = replace(findings[0], answer=answer, tone="caution")
-    if remarks := analysis.study.notes["remarks"]:
+    if remarks := analysis.study.description.remarks:
         question, answer = "Is anything odd in the data?", "Check these before you rely on the fit."
         findings.append(Finding(question, answer, " ".join(remarks), "caution", methods.AUDIT))
     findings.append(convergence_finding(fits))
@@ -63,6 +63,6 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
         f"A neighborhood analysis of {analysis.response}, from "
         f"{counted(len(analysis.study.focal), 'measurement')}."
     )
-    level = analysis.study.notes.get("level")
+    level = analysis.study.split.level
     title = f"{analysis.name.partition('/by/')[0]}: {level}" if level else analysis.name
     return render_page(title, subtitle, findings, sections, stand_in)

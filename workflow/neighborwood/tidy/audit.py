@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.description import RowCount
 from neighborwood.read.table import Table
 from neighborwood.tidy.roster import Roster
 
@@ -19,12 +20,12 @@ def audit_table(tables: list[Table], rosters: list[Roster]) -> pd.DataFrame:
     return pd.concat([*lines, *altered], ignore_index=True)[COLUMNS].fillna({"id": ""})
 
 
-def audit_counts(audit: pd.DataFrame) -> list[dict]:
+def audit_counts(audit: pd.DataFrame) -> list[RowCount]:
     totals = audit.groupby(["file", "role", "reason"], sort=False)["count"].sum().reset_index()
     order = totals["role"].map({role: k for k, role in enumerate([*ROLES, "altered"])})
     totals = totals.assign(order=order, table=pd.factorize(totals["file"])[0])
     totals = totals.sort_values(["table", "order", "count"], ascending=[True, True, False])
-    return totals.drop(columns=["order", "table"]).to_dict("records")
+    return [RowCount(**row) for row in totals.drop(columns=["order", "table"]).to_dict("records")]
 
 
 def _verdicts(roster: Roster) -> pd.DataFrame:

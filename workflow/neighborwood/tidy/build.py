@@ -1,21 +1,23 @@
 """From an entry's settings to the study and its audit."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.description import Recipe, Split
 from neighborwood.base.errors import InputError
 from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, Study
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.read.tables import read_table
 from neighborwood.tidy import selection, terms
-from neighborwood.tidy.audit import audit_counts, audit_table
+from neighborwood.tidy.audit import audit_table
+from neighborwood.tidy.description import describe
 from neighborwood.tidy.design import Design, offer_computed, read_design
 from neighborwood.tidy.edges import trim_edges
 from neighborwood.tidy.inputs import Inputs, Reader
-from neighborwood.tidy.notes import describe
 from neighborwood.tidy.places import pairs_below_least_distance
 from neighborwood.tidy.responses import refuse_constant, refuse_nonpositive
 from neighborwood.tidy.roster import Alteration, Roster
@@ -25,6 +27,12 @@ PLACE = ("x", "y", "plot", "stand", "individual", "size", "species")
 FOCAL_COLUMNS = (
     *("response", *PLACE, "unit", "exposure", "trials", "interval", "effect_group", "level"),
 )
+
+
+def tidy_stem_map(
+    settings: Mapping[str, Any], read: Reader = read_table
+) -> tuple[Study, pd.DataFrame]:
+    return build_study(TidySettings.model_validate(settings), read)
 
 
 def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Study, pd.DataFrame]:
@@ -45,9 +53,9 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
     refuse_nonpositive(focal, settings)
     selection.refuse_too_few(focal, settings.min_focal)
     before_edges = focal.is_focal
-    notes: dict[str, Any] = {"boundaries": trim_edges(focal, settings, strict=True)}
+    boundaries, split = trim_edges(focal, settings, strict=True), Split()
     if settings.by:
-        notes |= selection.skip_small_levels(focal, settings, focal.data["level"][before_edges])
+        split = selection.skip_small_levels(focal, settings, focal.data["level"][before_edges])
     refuse_constant(focal, settings)
     selection.drop_idle_neighbors(design, settings)
 
@@ -71,8 +79,11 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
     if settings.counts_least_distance:
         _note_least_distance(focal, study)
     audit = audit_table(inputs.tables, design.rosters)
-    notes |= {"covariates": covariate_terms, "coding": coding, "counts": audit_counts(audit)}
-    return replace(study, notes=describe(inputs, design) | notes), audit
+    description = describe(inputs, design, audit, boundaries)
+    recipe = Recipe(
+        settings.model_dump(mode="json", exclude_defaults=True), covariate_terms, coding
+    )
+    return replace(study, description=description, recipe=recipe, split=split), audit
 
 
 def assemble(design: Design, settings: TidySettings) -> Study:
@@ -96,6 +107,7 @@ def assemble(design: Design, settings: TidySettings) -> Study:
         plants=_complete(plants.data[plants.is_neighbor], (*PLACE, "neighbor_class")),
         measured=measured,
         larger_only=settings.larger_only,
+        conspecific_only=settings.conspecific_only,
         sigma_scales_with_size=settings.sigma_scales_with_size,
         least_distance=settings.least_distance or design.least_distance,
     )

@@ -17,5 +17,5 @@ def level_study(study: Study, level: str) -> Study:
         focal=focal,
         covariates=part.covariates.drop(columns=redundant(part.covariates)),
         groups=groups[[name for name in groups if groups[name].nunique() > 1]],
-        notes=study.notes | {"level": level},
+        split=replace(study.split, level=level),
     )

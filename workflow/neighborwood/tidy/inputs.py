@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from neighborwood.base.checksums import checksum
+from neighborwood.base.description import InputFile
 from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.field_data import Columns
 from neighborwood.config.files import Source
@@ -88,12 +89,10 @@ class Inputs:
             rows = rows.joined(self.table(plants), "id")
         return rows
 
-    def provenance(self) -> list[dict]:
+    def provenance(self) -> list[InputFile]:
         described = []
         for table in self.tables:
             path = on_disk(table.source)
             sha256 = checksum(path) if path else None
-            described.append(
-                {"file": table.name, "url": table.source.url, "sha256": sha256, "rows": len(table)}
-            )
+            described.append(InputFile(table.name, table.source.url, sha256, len(table)))
         return described

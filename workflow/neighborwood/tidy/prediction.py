@@ -12,12 +12,12 @@ from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.read.table import folded
 from neighborwood.read.tables import read_table
 from neighborwood.tidy import selection, terms
-from neighborwood.tidy.audit import audit_counts, audit_table
+from neighborwood.tidy.audit import audit_table
 from neighborwood.tidy.build import assemble
+from neighborwood.tidy.description import describe
 from neighborwood.tidy.design import offer_computed, read_design
 from neighborwood.tidy.edges import trim_edges
 from neighborwood.tidy.inputs import Inputs, Reader
-from neighborwood.tidy.notes import describe
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import BY_CENSUS
 
@@ -44,10 +44,10 @@ def study_for_prediction(
         )
     offer_computed(focal, settings, with_responses=False)
     selection.select_focal(focal, settings, strict=False)
-    if "level" in fitted.notes:
-        focal.bar_as_focal(focal.data["level"] != fitted.notes["level"], "of another level")
-    values = terms.read_covariates(focal, fitted.notes["covariates"])
-    for term, levels in fitted.notes["coding"].items():
+    if fitted.split.level is not None:
+        focal.bar_as_focal(focal.data["level"] != fitted.split.level, "of another level")
+    values = terms.read_covariates(focal, fitted.recipe.covariates)
+    for term, levels in fitted.recipe.coding.items():
         focal.bar_as_focal(~values[term].isin(levels), f"a level of {term} that was not fitted")
     groups = _groups(focal, settings, list(fitted.groups))
     selection.refuse_too_few(focal, settings.min_focal)
@@ -63,8 +63,7 @@ def study_for_prediction(
     if "effect_group" not in fitted.focal:
         identified = identified.drop(columns="effect_group", errors="ignore")
     audit = audit_table(inputs.tables, design.rosters)
-    notes = describe(inputs, design) | {"boundaries": boundaries, "counts": audit_counts(audit)}
-    covariates = terms.coded(values[kept], fitted.notes["coding"], focal.rows)
+    covariates = terms.coded(values[kept], fitted.recipe.coding, focal.rows)
     return replace(
         study,
         focal=identified,
@@ -72,7 +71,9 @@ def study_for_prediction(
         groups=groups[kept].reset_index(drop=True),
         classes=fitted.classes,
         least_distance=fitted.least_distance,
-        notes=fitted.notes | notes,
+        description=describe(inputs, design, audit, boundaries),
+        recipe=fitted.recipe,
+        split=fitted.split,
     ), audit
 
 

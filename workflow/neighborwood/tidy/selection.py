@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.description import Split
 from neighborwood.base.errors import InputError
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.tidy.design import Design
@@ -49,8 +50,8 @@ def refuse_too_few(focal: Roster, needed: int) -> None:
         )
 
 
-def skip_small_levels(focal: Roster, settings: TidySettings, eligible: pd.Series) -> dict:
-    """Under `by`. Returns the notes that list the levels fitted and skipped."""
+def skip_small_levels(focal: Roster, settings: TidySettings, eligible: pd.Series) -> Split:
+    """Under `by`."""
     levels = focal.data["level"]
     counts = levels[focal.is_focal].value_counts().reindex(sorted(eligible.unique()), fill_value=0)
     enough = counts >= settings.min_focal
@@ -61,7 +62,7 @@ def skip_small_levels(focal: Roster, settings: TidySettings, eligible: pd.Series
         )
     reason = f"its level of {settings.by} has fewer than {settings.min_focal} focal rows"
     focal.bar_as_focal(levels.isin(counts.index[~enough]), reason)
-    return {"levels": counts[enough].to_dict(), "skipped_levels": counts[~enough].to_dict()}
+    return Split(counts[enough].to_dict(), counts[~enough].to_dict())
 
 
 def drop_idle_neighbors(design: Design, settings: TidySettings) -> None:

@@ -27,7 +27,7 @@ def map_points(study: Study) -> pd.DataFrame:
     points = pd.concat(both).drop_duplicates(key)
     corners = [
         pd.DataFrame(outline, columns=["x", "y"]).assign(plot=plot, role="boundary")
-        for plot, outline in study.notes.get("boundaries", {}).items()
+        for plot, outline in study.description.boundaries.items()
     ]
     table = pd.concat([points, *corners], ignore_index=True)
     return table.reindex(columns=["plot", "role", "x", "y", "size"])
@@ -50,7 +50,7 @@ def plot_map(study: Study) -> tuple[Figure, pd.DataFrame]:
         _draw(axes, part, panel, shown["size"].median())
         axes.set_title(str(plot) if len(plots) > 1 else "")
 
-    unit = study.notes.get("units", {}).get("distance")
+    unit = study.description.units.get("distance")
     for label, name in ((figure.supxlabel, "x"), (figure.supylabel, "y")):
         label(f"{name} ({unit})" if unit else name, size="medium")
     roles = set(points["role"])

@@ -1,14 +1,20 @@
 """What reports say about the data, and no model reads."""
 
-from typing import Any
+from typing import Literal
 
+import pandas as pd
+
+from neighborwood.base.description import Description
 from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.tidy.audit import audit_counts
 from neighborwood.tidy.design import Design
-from neighborwood.tidy.edges import OUTSIDE
+from neighborwood.tidy.edges import OUTSIDE, Corners
 from neighborwood.tidy.inputs import Inputs
 
 
-def describe(inputs: Inputs, design: Design) -> dict[str, Any]:
+def describe(
+    inputs: Inputs, design: Design, audit: pd.DataFrame, boundaries: dict[str, Corners]
+) -> Description:
     settings, focal = inputs.settings, design.focal
     found = {
         role: column.name
@@ -19,18 +25,18 @@ def describe(inputs: Inputs, design: Design) -> dict[str, Any]:
     remarks = list(design.remarks)
     if OUTSIDE in focal.reasons and (n := sum(focal.not_focal == focal.reasons.index(OUTSIDE))):
         remarks.append(f"{n:,} rows lie outside the stated boundary. Is that the mapped area?")
-    return {
-        "response": settings.response_name.replace("_", " ")
-        if settings.derive
-        else settings.response,
-        "response_unit": _response_unit(settings),
-        "units": {"distance": settings.units.distance, "size": settings.units.size},
-        "columns": found,
-        "boundary": _boundary_kind(settings),
-        "edge_radius": settings.edge_radius,
-        "inputs": inputs.provenance(),
-        "remarks": remarks,
-    }
+    name = settings.response_name
+    return Description(
+        response=name.replace("_", " ") if settings.derive else name,
+        units=settings.units.model_dump() | {"response": _response_unit(settings)},
+        columns=found,
+        boundary=_boundary_kind(settings),
+        boundaries=boundaries,
+        edge_radius=settings.edge_radius,
+        inputs=inputs.provenance(),
+        counts=audit_counts(audit),
+        remarks=remarks,
+    )
 
 
 def _response_unit(settings: TidySettings) -> str | None:
@@ -39,7 +45,7 @@ def _response_unit(settings: TidySettings) -> str | None:
     return settings.units.response or derived
 
 
-def _boundary_kind(settings: TidySettings) -> str:
+def _boundary_kind(settings: TidySettings) -> Literal["none", "hull", "stated"]:
     if not settings.trims_edges:
         return "none"
     return "hull" if isinstance(settings.boundary, str) else "stated"
