@@ -77,6 +77,7 @@ dependencies:
       - python-dateutil==4.0.0
       - pytokens==0.4.1
       - PyYAML==6.0.5
+      - qdldl==0.1.9.post1
       - rdata==1.1.0
       - referencing==0.37.0
       - requests==2.34.2

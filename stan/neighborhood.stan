@@ -1,226 +1,190 @@
-// crowding[i] = sum over neighbors j of size[j] ^ size_exponent * kernel(distance[i, j], decay)
-// predictor   = intercept + covariates * coef + effect * crowding + group effects
-// response    ~ family(link, predictor)
+// crowding[i, c] = sum over neighbors j of class c of size[j] ^ size_exponent * kernel(distance[i, j])
+// predictor      = intercept + effect * crowding + covariates * coef + Gaussian effects
+// response       ~ family(link, predictor)
+//
+// The rows are all focal rows, or the few anchors from which a condensed likelihood infers the rest.
 functions {
   #include functions/whitening.stan
   #include functions/priors.stan
+  #include functions/scalars.stan
   #include functions/kernels.stan
   #include functions/layouts.stan
+  #include functions/neighbors.stan
   #include functions/groups.stan
   #include functions/families.stan
-  #include functions/units.stan
+  #include functions/condensed.stan
 }
 data {
-  // Responses. Arrays that the family does not use are empty.
-  int family;
-  int adds_sources;  // counts whose mean is a background plus what each source adds
-  int n_focal, n_measures, n_counts, n_trials, n_intervals, n_died, n_sized;
-  vector[n_measures] measure;
-  array[n_counts] int count;
-  array[n_trials] int trials;
-  vector[n_intervals] interval, years_survived;
-  array[n_died] int died;
-  vector[n_sized] log_focal_size;
+  int<lower=1> n_rows;
 
-  // Columns of the predictor: centered covariates, log exposure and, if `folded`, the vectors
-  // that compressed crowding is made of. If `reduced`, the intercept and group levels have columns
-  // too, and QR has shortened them all.
-  int folded, reduced;
-  int n_rows, n_columns, n_covariates, n_exposures;
-  matrix[n_rows, n_columns] columns;
+  // Every parameter but the levels' effects, then those that this model holds constant.
+  int<lower=1> n_estimated;
+  int<lower=n_estimated> n_scalars;
+  vector[n_scalars] typical;
+  vector<lower=0>[n_estimated] unit;
+  array[n_estimated] int<lower=0, upper=1> is_positive, prior_is_users;
+  array[n_estimated] vector[4] priors;
+  int<lower=1, upper=n_scalars> intercept_id, decay_id, shape_id, size_exponent_id;
+  int<lower=1, upper=n_scalars> sigma_id, sigma_exponent_id, tails_id;
+
+  // Covariates, centered.
+  int<lower=0> n_covariates, n_exposures;
+  array[n_covariates] int<lower=1, upper=n_estimated> coef_id;
+  matrix[n_rows, n_covariates] covariates;
   vector[n_covariates] covariate_mean;
+  vector[n_exposures] log_exposure;
 
   // Neighbors. `distance` and `log_size` hold the distinct distances and the plants, or nodes.
-  int kernel, layout;
-  int n_classes, n_distances, n_sizes, n_pairs, n_coordinates;
+  int<lower=1> kernel;
+  int<lower=0, upper=1> adds_sources;  // the mean is a background plus what each source adds
+  int<lower=0> n_classes, n_distances, n_sizes;
+  array[n_classes] int<lower=1, upper=n_estimated> effect_id;
+  array[n_estimated] int<lower=0, upper=n_classes> per_class;  // whose crowding standardizes it
   vector[n_distances] distance;
   vector[n_sizes] log_size;
-  // An unused array has empty elements too, since Stan allocates one regardless.
-  array[layout == 1 ? n_classes : 0, layout == 1 ? n_focal * n_sizes : 0] int cell;
-  array[n_pairs] int pair, neighbor;  // places in `distance` and `log_size`
-  array[layout == 2 ? n_classes : 0, n_focal] int position, n_neighbors;
-  array[layout == 3 ? n_classes : 0] matrix[layout == 3 ? n_coordinates * n_sizes : 0,
-                                            n_distances] projection;
-  array[layout == 3 && !folded ? n_classes : 0] matrix[n_focal,
-                                                       layout == 3 ? n_coordinates : 0] vectors;
+  // Their layout. The arrays of the other two are empty.
+  int<lower=0, upper=n_classes> n_matrices, n_segmented, n_compressed;
+  int<lower=0> n_pairs, n_coordinates;
+  array[n_matrices, n_matrices ? n_rows * n_sizes : 0] int<lower=1, upper=n_distances + 1> cell;
+  array[n_pairs] int<lower=1, upper=n_distances> pair;
+  array[n_pairs] int<lower=1, upper=n_sizes> neighbor;
+  array[n_segmented, n_rows] int<lower=0, upper=n_pairs + 1> position, n_neighbors;
+  array[n_compressed] matrix[n_coordinates * n_sizes, n_distances] projection;
+  array[n_compressed] matrix[n_rows, n_coordinates] vectors;
 
-  // Groupings. Each varies the intercept, or the effect of one class of neighbors.
-  int parameterization, n_terms, n_levels;
-  array[n_terms] int varied_class, first_level, term_levels, coarsest_first;
-  array[reduced ? 0 : n_terms, n_focal] int level;
-  // What each level's own rows say of it, as if sigma were 1. See fit/levels.py.
-  vector[n_levels] information, intercept_information, score;
-  matrix[n_levels, n_covariates] covariate_sums;
-  int n_summands;
-  vector[n_summands] summand;  // a sparse matrix that sums crowding by level
-  array[n_summands] int summand_column;
-  array[n_levels + 1] int first_summand;
-  int n_overlaps;
-  vector[n_overlaps] overlap;  // a sparse matrix of the rows that levels share with coarser ones
-  array[n_overlaps] int overlap_column;
-  array[n_levels + 1] int first_overlap;
+  // Gaussian effects that are sampled: first those that vary a class's effect, then those that add.
+  int<lower=1, upper=3> parameterization;
+  int<lower=0> n_groupings, n_levels;
+  int<lower=0, upper=n_classes> n_varied, n_held;
+  array[n_groupings] int<lower=1, upper=n_estimated> sd_id;
+  array[n_groupings] int<lower=1, upper=n_levels> first_level, last_level;
+  array[n_varied, n_rows] int<lower=1, upper=n_levels> level_of_row;
+  array[n_held] vector[n_rows] held_deviation;  // the mode of varying effects that are integrated out
+  // A sparse matrix for each grouping that adds, from its levels to the rows.
+  int<lower=0> n_entries;
+  vector[n_entries] entry;
+  array[n_entries] int<lower=1, upper=n_levels> entry_level;
+  array[n_groupings - n_varied, n_rows + 1] int<lower=1, upper=n_entries + 1> first_entry;
 
-  // All other parameters, as one vector. Those not `estimated` stay at their `typical` value.
-  int n_scalars, n_estimated;
-  array[n_estimated] int estimated;
-  vector[n_scalars] typical, unit;
-  array[n_scalars] int is_positive, prior_is_users;
-  array[n_scalars] vector[4] priors;
-  array[n_terms, n_scalars] int takes_shift;  // see adaptive_effects_jacobian
-
-  int n_free, n_dense;
+  // What makes sampling quick, and cannot change the posterior. See groups.stan and whitening.stan.
+  vector<lower=0>[n_levels] information;
+  vector[n_levels] score, score_per_partner;
+  int<lower=0> n_pulls;
+  vector[n_pulls] pull;
+  array[n_pulls] int<lower=1, upper=n_rows> pull_row;
+  array[n_levels + 1] int<lower=1, upper=n_pulls + 1> first_pull;
+  array[n_groupings, n_estimated] int<lower=0, upper=1> is_partner;
+  int<lower=n_estimated + n_levels, upper=n_estimated + n_levels> n_free;
+  int<lower=1, upper=n_free> n_dense;
   vector[n_free] origin;
   matrix[n_dense, n_dense] rotation;
-  vector[n_free - n_dense] stretch;
-}
-transformed data {
-  int CENTERED = 1, NON_CENTERED = 2, ADAPTIVE = 3;
-  // Places among the scalars.
-  int INTERCEPT = 1, DECAY = 2, SHAPE = 3, SIZE_EXPONENT = 4;
-  int SIGMA = 5, SIGMA_EXPONENT = 6, DISPERSION = 7;
-  int COEF = 7, EFFECT = COEF + n_covariates, SD = EFFECT + n_classes;
-  int groups_multiply_sources = adds_sources && n_classes > 0;
-  // Then the intercept is added once a level, not once a row.
-  int starts_with_groups = size(level) > 0 && !adds_sources && varied_class[1] == 0;
+  vector<lower=0>[n_free - n_dense] stretch;
+
+  // The responses. Arrays that the family does not use are empty.
+  int<lower=1, upper=7> family;
+  int<lower=0, upper=n_rows> n_measures, n_sized, n_counts, n_trials, n_intervals, n_died;
+  vector[n_measures] measure;
+  vector[n_sized] log_focal_size;
+  array[n_counts] int<lower=0> count;
+  array[n_trials] int<lower=0> trials;
+  vector<lower=0>[n_intervals] interval, years_survived;
+  array[n_died] int<lower=1, upper=n_rows> died;
+
+  // Or, in their place, their condensed likelihood. See condensed.stan.
+  int<lower=0> n_summaries, n_leading, n_spreads;
+  vector[n_summaries] summaries;
+  matrix[n_summaries, n_summaries ? n_rows : 0] summarize;
+  array[n_spreads] int<lower=1, upper=n_estimated> spread_id;
+  vector[n_spreads] spread_center, spread_power, spread_slope;
+  vector<lower=0, upper=1>[n_spreads] spread_floor;
+  matrix[n_spreads, n_spreads] spread_curvature;
+  matrix[n_summaries, n_spreads] drift;
+  matrix<lower=-1, upper=1>[n_leading * n_leading, n_spreads] variance_share;
 }
 parameters {
   vector[n_free] white;
 }
 transformed parameters {
   // Here the intercept is that of an average plant, and effects are per standard deviation.
-  vector[n_scalars] scalars = typical;
+  vector[n_scalars] scalars;
   vector[n_levels] level_effect;
+  vector[n_classes] crowding_mean, crowding_sd;
+  real log_likelihood;
   {
     vector[n_free] free = unwhiten(white, origin, rotation, stretch);
-    for (k in 1 : n_estimated) {
-      int at = estimated[k];
-      scalars[at] = is_positive[at] ? typical[at] * exp(free[k]) : typical[at] + unit[at] * free[k];
-      if (is_positive[at]) jacobian += free[k];
+    vector[n_levels] raw = tail(free, n_levels);
+    scalars = constrain_jacobian(head(free, n_estimated), typical, unit, is_positive);
+
+    // 1. Sum the neighbors.
+    array[n_classes] vector[n_rows] crowding;
+    (crowding, crowding_mean, crowding_sd) = sum_neighbors(
+      kernel_weights(kernel, distance, scalars[decay_id], scalars[shape_id]),
+      exp(scalars[size_exponent_id] * log_size),
+      n_rows, cell, pair, neighbor, position, n_neighbors, projection, vectors);
+
+    // 2. Let each class's effect vary among focal plants.
+    array[n_varied + n_held] vector[n_rows] deviation;
+    for (c in 1 : n_held) deviation[c] = held_deviation[c];
+    for (c in 1 : n_varied) {
+      int first = first_level[c], last = last_level[c];
+      real taken;
+      (level_effect[first : last], taken) = place_levels_jacobian(
+        parameterization, raw[first : last], scalars[sd_id[c]], typical[sd_id[c]],
+        information[first : last], score[first : last], scalars[sigma_id], is_partner[c]);
+      scalars = take_back_jacobian(scalars, taken, is_partner[c], is_positive);
+      deviation[c] = level_effect[level_of_row[c]];
     }
-    // A level's effect is what covariates, crowding and coarser groups leave unexplained.
-    vector[n_levels] unexplained;
-    if (n_levels && parameterization == ADAPTIVE) {
-      unexplained = score - covariate_sums * scalars[COEF + 1 : EFFECT];
-      if (n_summands) {
-        unexplained -= explained_by_crowding(
-          neighborhood_sums(kernel, scalars[DECAY], scalars[SHAPE], scalars[SIZE_EXPONENT],
-                            distance, log_size, cell, pair, neighbor, position, n_neighbors,
-                            projection),
-          scalars[EFFECT + 1 : SD], layout, adds_sources, intercept_information, summand,
-          summand_column, first_summand);
-      }
+
+    // 3. Add up the intercept, the neighbors' effect and the covariates.
+    vector[n_rows] predictor = adds_sources
+      ? log_sources(n_rows, scalars[intercept_id], scalars[effect_id], deviation, crowding, crowding_mean)
+      : crowded(n_rows, scalars[intercept_id], scalars[effect_id], deviation, crowding, crowding_mean, crowding_sd);
+    if (n_covariates) predictor += covariates * scalars[coef_id];
+    if (n_exposures) predictor += log_exposure;
+
+    // 4. Add the effects of groups and habitat.
+    vector[n_scalars] unshifted = scalars;
+    for (g in n_varied + 1 : n_groupings) {
+      int first = first_level[g], last = last_level[g];
+      real taken;
+      (level_effect[first : last], taken) = place_levels_jacobian(
+        parameterization, raw[first : last], scalars[sd_id[g]], typical[sd_id[g]],
+        information[first : last],
+        unexplained(score[first : last], score_per_partner[first : last],
+                    partner(unshifted, is_partner[g], is_positive),
+                    pull, pull_row, first_pull[first : last + 1], predictor),
+        scalars[sigma_id], is_partner[g]);
+      scalars = take_back_jacobian(scalars, taken, is_partner[g], is_positive);
+      predictor += sparse_times(entry, entry_level, first_entry[g - n_varied],
+                                level_effect[first : last] - taken);
     }
-    for (term in coarsest_first) {
-      int n = term_levels[term], first = first_level[term], last = first + n - 1;
-      real sd = scalars[SD + term];
-      vector[n] raw = segment(free, n_estimated + first, n);
-      if (parameterization == CENTERED) {
-        level_effect[first : last] = typical[SD + term] * raw;
-      } else if (parameterization == NON_CENTERED) {
-        level_effect[first : last] = sd * raw;
-        jacobian += n * log(sd);
-      } else {
-        real precision = inv_square(scalars[SIGMA]);
-        tuple(vector[n], real) placed = adaptive_effects_jacobian(
-          raw, sd, precision * information[first : last], precision * unexplained[first : last]);
-        level_effect[first : last] = placed.1;
-        if (n_overlaps && last < n_levels) {
-          vector[n_levels] added = zeros_vector(n_levels);
-          added[first : last] = placed.1 - placed.2;
-          unexplained -= csr_matrix_times_vector(n_levels, n_levels, overlap, overlap_column,
-                                                 first_overlap, added);
-        }
-        for (at in 1 : SD) {
-          if (takes_shift[term, at]) {
-            scalars[at] = is_positive[at] ? scalars[at] * exp(-placed.2) : scalars[at] - placed.2;
-            if (is_positive[at]) jacobian += -placed.2;
-          }
-        }
-      }
+
+    // 5. Observe the responses.
+    if (n_summaries) {
+      log_likelihood = observe_condensed(
+        summaries, n_leading, summarize, predictor, free[spread_id] - spread_center,
+        spread_power, spread_floor, spread_slope, spread_curvature, drift, variance_share);
+    } else if (n_measures) {
+      log_likelihood = observe_measures(family, measure, predictor, scalars[sigma_id],
+                                        scalars[sigma_exponent_id], log_focal_size, scalars[tails_id]);
+    } else if (n_intervals) {
+      log_likelihood = observe_survival(years_survived, died, interval, predictor);
+    } else {
+      log_likelihood = observe_counts(family, count, trials, predictor, scalars[tails_id]);
     }
   }
 }
 model {
-  array[n_classes] vector[n_coordinates] crowding = neighborhood_sums(
-    kernel, scalars[DECAY], scalars[SHAPE], scalars[SIZE_EXPONENT], distance, log_size,
-    cell, pair, neighbor, position, n_neighbors, projection);
-  vector[n_classes] center = crowding_means(crowding, layout);
-  // Standardizing at the current kernel keeps the effect apart from the kernel's parameters.
-  vector[n_classes] spread = adds_sources ? center : crowding_sds(crowding, layout);
-  vector[n_classes] effect = scalars[EFFECT + 1 : SD] ./ spread;
-  vector[n_covariates] coef = scalars[COEF + 1 : EFFECT];
-
-  // The predictor is `base + columns * weights`.
-  vector[reduced ? 0 : n_focal] base;
-  if (starts_with_groups) {
-    base = (scalars[INTERCEPT] + level_effect)[level[1]];
-  } else {
-    base = rep_vector(scalars[INTERCEPT], size(base));
+  target += log_likelihood;
+  for (g in 1 : n_groupings) {
+    level_effect[first_level[g] : last_level[g]] ~ normal(0, scalars[sd_id[g]]);
   }
-  vector[n_columns] weights;
-  int filled = n_covariates + n_exposures;
-  weights[ : filled] = append_row(coef, ones_vector(n_exposures));
-  for (c in 1 : n_classes) {
-    if (folded) {
-      weights[filled + 1 : filled + n_coordinates - 1] = effect[c] * crowding[c][2 : ];
-      filled += n_coordinates - 1;
-    } else {
-      vector[n_focal] felt = size(vectors) ? vectors[c] * crowding[c] : crowding[c];
-      felt = adds_sources ? fmax(felt, 0) : felt - center[c];
-      vector[n_focal] added = effect[c] * felt;
-      for (term in 1 : n_terms) {
-        if (adds_sources && (varied_class[term] == 0 || varied_class[term] == c)) {
-          added .*= exp(level_effect)[level[term]];
-        } else if (varied_class[term] == c) {
-          added += (level_effect / spread[c])[level[term]] .* felt;
-        }
-      }
-      base += added;
-    }
-  }
-  if (adds_sources) base = log(base);
-  for (term in 1 + starts_with_groups : size(level)) {
-    if (varied_class[term] == 0 && !groups_multiply_sources) base += level_effect[level[term]];
-  }
-
-  if (reduced) {
-    weights[filled + 1 : ] = append_row(scalars[INTERCEPT], level_effect);
-    observe_reduced_lp(n_focal, measure, columns, weights, scalars[SIGMA]);
-  } else if (n_measures) {
-    observe_measures_lp(family, measure, base, columns, weights, scalars[SIGMA],
-                        scalars[SIGMA_EXPONENT], log_focal_size, scalars[DISPERSION]);
-  } else if (n_intervals) {
-    observe_survival_lp(years_survived, died, interval, base + columns * weights);
-  } else {
-    observe_counts_lp(family, count, trials, base, columns, weights, scalars[DISPERSION]);
-  }
-
-  for (term in 1 : n_terms) {
-    segment(level_effect, first_level[term], term_levels[term]) ~ normal(0, scalars[SD + term]);
-  }
-  for (at in estimated) {
+  for (at in 1 : n_estimated) {
     if (!prior_is_users[at]) scalars[at] ~ prior(priors[at]);
   }
-  // A user's prior is in their units, and needs a Jacobian.
   if (sum(prior_is_users)) {
-    tuple(vector[n_scalars], vector[n_scalars]) converted = in_users_units(
-      scalars, covariate_mean, center, spread, varied_class, adds_sources);
-    for (at in estimated) {
-      if (prior_is_users[at]) target += prior_lupdf(converted.1[at] | priors[at]) + log(converted.2[at]);
-    }
-  }
-}
-generated quantities {
-  vector[n_estimated] in_units;
-  vector[n_classes] crowding_mean, crowding_sd;
-  {
-    array[n_classes] vector[n_coordinates] crowding = neighborhood_sums(
-      kernel, scalars[DECAY], scalars[SHAPE], scalars[SIZE_EXPONENT], distance, log_size,
-      cell, pair, neighbor, position, n_neighbors, projection);
-    crowding_mean = crowding_means(crowding, layout);
-    crowding_sd = crowding_sds(crowding, layout);
-    in_units = in_users_units(scalars, covariate_mean, crowding_mean,
-                              adds_sources ? crowding_mean : crowding_sd, varied_class,
-                              adds_sources).1[estimated];
+    users_priors_lp(scalars, priors, prior_is_users, per_class, intercept_id, effect_id,
+                    adds_sources, dot_product(covariate_mean, scalars[coef_id]), crowding_mean,
+                    crowding_sd);
   }
 }

@@ -4,7 +4,7 @@ Densities come from scipy.stats, and every Jacobian from numerical differentiati
 """
 
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 
 KERNELS = {
     "gaussian": lambda d, a, _: np.exp(-a * d * d),
@@ -49,6 +49,11 @@ def neighbor_masks(study, radius):
     return distance, [near]
 
 
+def spread(values):
+    """Unlike NumPy's, it can be differentiated with complex steps."""
+    return np.sqrt(((values - values.mean()) ** 2).mean())
+
+
 def row_log_likelihood(study, family, linked, p):
     focal = study.focal
     y, chance = focal["response"].to_numpy(), 1 / (1 + np.exp(-linked))
@@ -68,119 +73,105 @@ def row_log_likelihood(study, family, linked, p):
 
 
 class NaivePosterior:
-    """Takes from the product's `problem` only the order, scaling and priors of the parameters."""
+    """Takes from the product only the order, scaling and priors of the parameters, and from the
+    Stan program's `data` the numbers that place the levels, which may be any numbers."""
 
-    def __init__(self, problem, evidence):
-        self.problem, self.evidence = problem, evidence
-        self.study, self.model = problem.study, problem.model
-        self.distance, self.masks = neighbor_masks(self.study, self.model.radius)
-        if self.model.kernel in ("power", "lognormal"):
+    def __init__(self, problem, settings, data):
+        self.problem, self.settings, self.data = problem, settings, data
+        self.study, self.scalars = problem.bound.study, problem.model.scalars
+        self.distance, self.masks = neighbor_masks(self.study, settings.radius)
+        if settings.kernel in ("power", "lognormal"):
             self.distance = np.maximum(self.distance, self.study.least_distance)
         self.size = self.study.plants["size"].to_numpy()
         self.covariates = {f"coef[{n}]": c.to_numpy() for n, c in self.study.covariates.items()}
-        self.terms = list(zip(problem.terms, problem.level_slices, problem.term_sds, strict=True))
+        self.suffixes = [f"[{c}]" * (len(self.masks) > 1) for c in self.study.classes]
+        self.suffixes *= settings.neighbors
+        self.terms = [(term.sd.name, problem.slices[term.key]) for term in problem.sampled]
 
     def crowding(self, p):
-        if not self.model.neighbors:
-            return []
-        fixed = 0 if self.model.size_exponent == "none" else self.model.size_exponent
-        kernel = KERNELS[self.model.kernel](self.distance, p.get("decay"), p.get("shape"))
+        fixed = 0 if self.settings.size_exponent == "none" else self.settings.size_exponent
+        if not self.suffixes:
+            return {}
+        kernel = KERNELS[self.settings.kernel](self.distance, p.get("decay"), p.get("shape"))
         weight = kernel * self.size ** p.get("size_exponent", fixed)
-        return [(weight * mask).sum(axis=1) for mask in self.masks]
+        return {c: (weight * m).sum(axis=1) for c, m in zip(self.suffixes, self.masks, strict=True)}
 
-    def unexplained(self, p):
-        evidence, adds = self.evidence, self.model.adds_sources
-        left = evidence.score - evidence.covariate_sums @ [p[name] for name in self.covariates]
-        if not evidence.crowding_weights:
-            return left
-        sums = 0
-        parts = zip(self.problem.effects, self.crowding(p), evidence.crowding_weights, strict=True)
-        for name, felt, weights in parts:
-            deviation = felt - felt.mean()
-            scaled = (
-                felt / felt.mean() if adds else p[name] * deviation / (deviation**2).mean() ** 0.5
-            )
-            sums = sums + weights @ scaled
-        if adds:
-            sums = evidence.intercept_information * np.log(np.where(sums.real > 1e-6, sums, 1e-6))
-        return left - sums
+    def at_rows(self, sd, effects):
+        group = sd.removeprefix("group_sd[")[:-1]
+        column = self.study.groups.get(group, self.study.focal.get("effect_group"))
+        return effects[np.unique(column, return_inverse=True)[1]]
+
+    def linked(self, standardized, effects):
+        """`effects` has those of the terms placed so far, by the name of their sd."""
+        p, adds = self.in_units(standardized), self.settings.adds_sources
+        at_rows = {sd: self.at_rows(sd, one) for sd, one in effects.items()}
+        linked = p["intercept"] + np.zeros(len(self.study.focal))
+        for c, felt in self.crowding(p).items():
+            added, own = p[f"effect{c}"] * felt, at_rows.pop(f"effect_sd{c}", 0)
+            varied = own * (felt - felt.mean()) / spread(felt)
+            linked = linked + (added * np.exp(own) if adds else added + varied)
+        linked = (np.log(linked) if adds else linked) + sum(at_rows.values())
+        linked = linked + sum(p[name] * column for name, column in self.covariates.items())
+        return linked + np.log(np.asarray(self.study.focal.get("exposure", 1.0)))
 
     def standardized(self, free):
-        """The scalars by name, and the levels' effects."""
-        problem, adds = self.problem, self.model.adds_sources
+        """The scalars by name, and each term's effects."""
+        data, adds = self.data, self.settings.adds_sources
         p = {
             name: s.typical * np.exp(value) if s.positive else s.typical + s.unit * value
-            for (name, s), value in zip(problem.estimated.items(), free, strict=False)
+            for (name, s), value in zip(self.scalars.items(), free, strict=False)
         }
-        raw = free[len(p) :]
-        effects, unexplained = raw.copy(), self.unexplained(p)
-        for term, at, sd_scalar in sorted(self.terms, key=lambda one: one[1].start):
-            sd = p[sd_scalar.name]
-            if problem.parameterization != "auto":
-                effects[at] *= sd_scalar.typical if problem.parameterization == "centered" else sd
+        raw, effects, unshifted = free[len(p) :], {}, dict(p)
+        parts = (data["pull"], data["pull_row"] - 1, data["first_pull"] - 1)
+        pull = sparse.csr_array(parts, shape=(len(raw), len(self.study.focal)))
+        for (name, at), is_partner in zip(self.terms, data["is_partner"], strict=True):
+            sd, partners = p[name], [one for one, flag in zip(p, is_partner, strict=True) if flag]
+            if (form := self.settings.parameterization) != "auto":
+                effects[name] = raw[at] * (self.scalars[name].typical if form == "centered" else sd)
                 continue
-            information = self.evidence.information[at] / p.get("sigma", 1) ** 2
-            measured = unexplained[at] / self.evidence.information[at]
-            trust = sd**2 / (sd**2 + 1 / information)
-            shift = (trust * (sd * raw[at] - measured)).sum() / trust.sum()
-            effects[at] = trust * (measured + shift) + sd * np.sqrt(1 - trust) * raw[at]
-            unexplained = unexplained - self.evidence.overlaps[:, at] @ (effects[at] - shift)
-            varied = [] if term.varied_class is None else [problem.effects[term.varied_class]]
-            for name in varied or (problem.effects if adds else []) or ["intercept"]:
-                p[name] = p[name] * np.exp(-shift) if adds else p[name] - shift
+            score = data["score"][at] - pull[at] @ self.linked(p, effects)
+            for one in partners[:1]:
+                score += data["score_per_partner"][at] * (np.log if adds else np.sum)(unshifted[one])
+            measured = score / data["information"][at]
+            trust = sd**2 / (sd**2 + p.get("sigma", 1) ** 2 / data["information"][at])
+            shift = (trust * (sd * raw[at] - measured)).sum() / trust.sum() * bool(partners)
+            effects[name] = trust * (measured + shift) + sd * np.sqrt(1 - trust) * raw[at]
+            p |= {one: p[one] * np.exp(-shift) if adds else p[one] - shift for one in partners}
         return p, effects
 
     def in_units(self, p):
-        units, adds = dict(p), self.model.adds_sources
+        units, adds = dict(p), self.settings.adds_sources
         covariate_part = sum(p[name] * column.mean() for name, column in self.covariates.items())
-        crowding = self.crowding(p)
-        spreads = [np.sqrt(((felt - felt.mean()) ** 2).mean()) for felt in crowding]
         intercept = p["intercept"]
         intercept = intercept / np.exp(covariate_part) if adds else intercept - covariate_part
-        for name, felt, spread in zip(self.problem.effects, crowding, spreads, strict=True):
-            units[name] = p[name] / (felt.mean() * np.exp(covariate_part) if adds else spread)
-            intercept = intercept - (0 if adds else units[name] * felt.mean())
-        for term, _, sd in self.terms:
-            if term.varied_class is not None and not adds:
-                units[sd.name] = p[sd.name] / spreads[term.varied_class]
+        for c, felt in self.crowding(p).items():
+            per = felt.mean() * np.exp(covariate_part) if adds else spread(felt)
+            units[f"effect{c}"] = p[f"effect{c}"] / per
+            intercept = intercept - (0 if adds else units[f"effect{c}"] * felt.mean())
+            if f"effect_sd{c}" in p and not adds:
+                units[f"effect_sd{c}"] = p[f"effect_sd{c}"] / per
         return units | {"intercept": intercept}
 
     def where_priors_apply(self, free):
         p, effects = self.standardized(free)
         units = self.in_units(p)
-        scalars = [units[n] if s.users_prior else p[n] for n, s in self.problem.estimated.items()]
-        return np.concatenate([scalars, effects])
+        scalars = [units[n] if s.users_prior else p[n] for n, s in self.scalars.items()]
+        return np.concatenate([scalars, *effects.values()])
 
     def rows(self, free):
         """The log likelihood of each focal row."""
-        standardized, effects = self.standardized(free)
-        p, adds = self.in_units(standardized), self.model.adds_sources
-        by_class = dict.fromkeys([None, *range(len(self.masks))], 0)
-        for term, at, _ in self.terms:
-            by_class[term.varied_class] += effects[at][term.level_of_row]
-        neighbors = 0
-        for c, felt in enumerate(self.crowding(p)):
-            added = p[self.problem.effects[c]] * felt
-            varied = by_class[c] * (felt - felt.mean()) / felt.std()
-            neighbors += added * np.exp(by_class[c] + by_class[None]) if adds else added + varied
-        linked = p["intercept"] + neighbors + np.zeros(len(self.study.focal))
-        linked = np.log(linked) if adds else linked
-        linked += 0 if adds and self.model.neighbors else by_class[None]
-        linked += sum(p[name] * column for name, column in self.covariates.items())
-        linked += np.log(np.asarray(self.study.focal.get("exposure", 1.0)))
-        return row_log_likelihood(self.study, self.model.family, linked, p)
+        p, effects = self.standardized(free)
+        return row_log_likelihood(self.study, self.settings.family, self.linked(p, effects), p)
 
     def log_density(self, free):
         values = self.where_priors_apply(free)
         steps = 1e-30j * np.eye(len(free))
         jacobian = [self.where_priors_apply(free + step).imag / 1e-30 for step in steps]
         total = self.rows(free).sum() + np.linalg.slogdet(jacobian)[1]
-        for scalar, value in zip(self.problem.estimated.values(), values, strict=False):
+        for scalar, value in zip(self.scalars.values(), values, strict=False):
             total += PRIORS[scalar.prior.distribution](value, *scalar.prior.arguments)
         p, effects = self.standardized(free)
-        for _, at, sd in self.terms:
-            total += stats.norm.logpdf(effects[at], 0, p[sd.name]).sum()
-        return total
+        return total + sum(stats.norm.logpdf(one, 0, p[sd]).sum() for sd, one in effects.items())
 
     def gradient(self, free, step=1e-5):
         changes = [

@@ -1,5 +1,10 @@
 """Small simulated studies with known truth, for the tests of the model."""
 
+from neighborwood.model.bound import Bound
+from neighborwood.model.build import build_model
+from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.posterior.posterior import Posterior
+from neighborwood.config.sampling import Sampling
 from dataclasses import replace
 
 import numpy as np
@@ -39,8 +44,17 @@ def stand(rng, stems=60, width=20.0, groups=(), focal=(), **settings):
     )
 
 
+def bound_to(study, settings):
+    return Bound.of(build_model(study, settings), study)
+
+
+def posterior_of(study, segments, settings, draws=400):
+    tree = fit_neighborhood(study, segments, settings, Sampling(draws=draws), seed=1)
+    return Posterior.of(tree, study)
+
+
 def with_responses(study, model, truth, rng):
     """The study with responses drawn from the model, and its segments."""
     segments = segments_of(study, model.radius)
-    response = simulate_response(study, segments, model, truth, rng)
+    response = simulate_response(bound_to(study, model), segments, truth, rng)
     return replace(study, focal=study.focal.assign(response=response)), segments

@@ -50,3 +50,17 @@ def test_a_stage_imports_only_from_earlier_ones(stage):
 )
 def test_an_import_from_a_later_stage_is_seen(source):
     assert later_stages("fit", source) == {"report"}
+
+
+def computing(source):
+    """The functions that a source takes from the stages that compute results."""
+    stages = {"model", "condense", "posterior", "fit", "effects", "checks", "refits"}
+    return [name[-1] for name in imported(source) if name[0] in stages and name[-1][0].islower()]
+
+
+def test_report_chapters_compute_nothing():
+    assert computing("from neighborwood.effects.reach import TOLERATED_SHARE, share_beyond") == [
+        "share_beyond"
+    ]
+    for file in (PACKAGE / "report").glob("*.py"):
+        assert not computing(file.read_text()), file

@@ -11,16 +11,16 @@ from scipy.special import logsumexp
 
 from neighborwood.base.errors import InputError
 from neighborwood.config.checks import Power, batches
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.effects.prediction import predict
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.posterior.stored import values_of
 from neighborwood.refits import folds
 from neighborwood.refits.power import power_replicates, power_table, true_values
-from stands import stand, with_responses
+from stands import posterior_of, stand, with_responses
 
-MODEL = NeighborhoodModel(family="normal", radius=6, size_exponent=1)
+MODEL = ModelSettings(family="normal", radius=6, size_exponent=1)
 SAMPLING = Sampling(draws=250)
 TRUTH = {"intercept": 2, "coef[light]": 0.1, "effect": -0.03, "decay": 0.4, "sigma": 0.2}
 
@@ -29,7 +29,7 @@ TRUTH = {"intercept": 2, "coef[light]": 0.1, "effect": -0.03, "decay": 0.4, "sig
 def fitted():
     rng = np.random.default_rng(1)
     study, segments = with_responses(stand(rng, 250, 45), MODEL, TRUTH, rng)
-    return study, segments, fit_neighborhood(study, segments, MODEL, SAMPLING, seed=1)
+    return study, segments, posterior_of(study, segments, MODEL, SAMPLING.draws)
 
 
 def crowding(study, decay):
@@ -107,12 +107,12 @@ def test_batches_hold_each_replicate_once():
 
 
 def test_thinning_is_predicted_as_the_naive_model_has_it(fitted):
-    study, _, tree = fitted
+    study, _, posterior = fitted
     kept = np.arange(0, 250, 2)
     before = study.select(kept)
     thinned = replace(before, plants=study.plants.iloc[kept].reset_index(drop=True))
-    plants, change = predict(thinned, study, tree, seed=1)
-    after, earlier = (naive_means(one, values_of(tree)) for one in (thinned, before))
+    plants, change = predict(thinned, study, posterior, seed=1)
+    after, earlier = (naive_means(one, posterior.scalars) for one in (thinned, before))
     np.testing.assert_allclose(plants["expected"], after.mean(axis=0), atol=0.003)
     np.testing.assert_allclose(plants["expected_in_fitted_map"], earlier.mean(axis=0), atol=0.003)
     true_change = TRUTH["effect"] * (crowding(thinned, 0.4) - crowding(before, 0.4)).mean()
@@ -120,3 +120,14 @@ def test_thinning_is_predicted_as_the_naive_model_has_it(fitted):
     assert 0 < change["change_low"][0] < true_change < change["change_high"][0]
     width = plants["response_q97.5"] - plants["response_q2.5"]
     assert width.mean() == pytest.approx(2 * 1.96 * TRUTH["sigma"], rel=0.15)
+
+
+def test_a_map_of_equal_sizes_keeps_the_fitted_size_exponent():
+    rng, model = np.random.default_rng(2), MODEL.model_copy(update={"size_exponent": "estimated"})
+    study, segments = with_responses(stand(rng, 250, 45), model, TRUTH | {"size_exponent": 1}, rng)
+    posterior = posterior_of(study, segments, model, 250)
+    planted = replace(study, plants=study.plants.assign(size=20.0))
+    values = posterior.scalars
+    pairs = zip(values["decay"], values["size_exponent"], strict=True)
+    naive = np.mean([crowding(planted, decay) * 20 ** (power - 1) for decay, power in pairs], axis=0)
+    np.testing.assert_allclose(predict(planted, study, posterior, 1)[0]["crowding"], naive, rtol=1e-3)

@@ -16,22 +16,22 @@ from neighborwood.checks.correlogram import correlogram
 from neighborwood.checks.evidence import weigh_evidence
 from neighborwood.checks.identifiability import identifiability
 from neighborwood.checks.predictive import PREDICTED, predictive_checks
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.priors import parse_prior
 from neighborwood.effects.one_more import one_more_neighbor
 from neighborwood.effects.reach import halving_distance, judge_radius, share_beyond
 from neighborwood.effects.seed_rain import seed_rain
 from neighborwood.model.kernels import KERNELS
-from neighborwood.model.prior_draws import log_prior
+from neighborwood.model.priors import log_prior
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.posterior.comparison import Difference
 from neighborwood.posterior.fitted import Fitted
 from neighborwood.refits.calibration import calibration_ranks, uniformity
 from neighborwood.refits.folds import assign_folds, split
 from neighborwood.refits.power import power_table
-from stands import stand
+from stands import bound_to, stand
 
-NORMAL = NeighborhoodModel(family="normal", radius=6)
+NORMAL = ModelSettings(family="normal", radius=6)
 
 
 def one_draw(**values):
@@ -110,7 +110,7 @@ def test_identifiability_follows_contraction_and_power_scaling(mean, sd, verdict
     rng = np.random.default_rng(1)
     draws = rng.normal(mean, sd, (1, 4000))
     model = NORMAL.model_copy(update={"kernel": "flat", "family": "poisson"})
-    (judged,) = identifiability(stand(rng), model, {"size_exponent": draws[0]}, rng)
+    (judged,) = identifiability(bound_to(stand(rng), model).model, {"size_exponent": draws[0]}, rng)
     assert judged.verdict == verdict
     assert judged.width == pytest.approx(sd / 0.75, rel=0.05)
     density = stats.norm.logpdf(draws, 1, 0.75)
@@ -121,25 +121,25 @@ def test_identifiability_follows_contraction_and_power_scaling(mean, sd, verdict
 
 def test_an_effect_that_must_be_positive_is_no_evidence():
     study, tie, values = stand(np.random.default_rng(2)), Difference(1, 2), one_draw(effect=0.3)
-    signed = NeighborhoodModel(family="poisson", radius=6)
-    added = NeighborhoodModel(family="poisson", radius=6, link="identity")
-    assert weigh_evidence(study, signed, values, tie).verdict == "weak"
-    assert weigh_evidence(study, added, values, tie).verdict == "none"
-    assert weigh_evidence(study, added, values, Difference(20, 5)).verdict == "clear"
+    signed = bound_to(study, ModelSettings(family="poisson", radius=6)).model
+    added = bound_to(study, ModelSettings(family="poisson", radius=6, link="identity")).model
+    assert weigh_evidence(signed, values, tie).verdict == "weak"
+    assert weigh_evidence(added, values, tie).verdict == "none"
+    assert weigh_evidence(added, values, Difference(20, 5)).verdict == "clear"
 
 
 def test_one_more_neighbor_is_what_planting_one_does():
     study = stand(np.random.default_rng(3), 40)
     study = replace(study.select(np.array([5])), covariates=pd.DataFrame())
-    model = NeighborhoodModel(family="bernoulli", radius=6)
+    model = ModelSettings(family="bernoulli", radius=6)
     values = one_draw(intercept=1, effect=-0.05, decay=0.4, size_exponent=0.8)
-    table = one_more_neighbor(Fitted(study, segments_of(study, 6), model, values, None))
+    table = one_more_neighbor(Fitted(bound_to(study, model), segments_of(study, 6), values, None))
     quoted = table[table["quoted"]].iloc[0]
     planted = study.focal.assign(size=study.plants["size"].median(), individual=999)
     planted["x"] += quoted["distance"]
     denser = replace(study, plants=pd.concat([study.plants, planted], ignore_index=True))
     before, after = (
-        expit(next(Fitted(one, segments_of(one, 6), model, values, None).blocks()).predictor.item())
+        expit(next(Fitted(bound_to(one, model), segments_of(one, 6), values, None).blocks()).predictor.item())
         for one in (study, denser)
     )
     assert quoted["median"] == pytest.approx(after - before)
@@ -148,7 +148,7 @@ def test_one_more_neighbor_is_what_planting_one_does():
 def test_seed_rain_is_the_sum_over_sources():
     study = stand(np.random.default_rng(4), 15)
     study = replace(study, focal=study.focal.assign(plot="a", individual=-1))
-    model = NeighborhoodModel(family="poisson", link="identity", radius=6)
+    model = bound_to(study, ModelSettings(family="poisson", link="identity", radius=6)).model
     cells = seed_rain(study, model, one_draw(intercept=1, effect=2, decay=0.4, size_exponent=1))
     distance = cdist(cells[["x", "y"]], study.plants[["x", "y"]])
     naive = 2 * (np.exp(-0.4 * distance) * (distance <= 6)) @ study.plants["size"]

@@ -1,5 +1,10 @@
 """Whole fits: known values are recovered, and every route gives the same posterior."""
 
+from neighborwood.fit import attempt, refusals, routes
+from neighborwood.fit import neighborhood as fitting
+from neighborwood.condense.check import MAX_GAP, check_exactness
+from neighborwood.model.names import take
+from neighborwood.fit.routes import Route
 from dataclasses import replace
 
 import numpy as np
@@ -8,18 +13,13 @@ import pytest
 from neighborwood.base.errors import InputError
 from neighborwood.base.study import CONSPECIFIC_CLASSES
 from neighborwood.condense.projection import Projection
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
-from neighborwood.fit import layouts
-from neighborwood.fit import neighborhood as fitting
-from neighborwood.fit.exactness import MAX_GAP, check_exactness
 from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.model import names
-from neighborwood.model.crowding import KernelParameters, exact_crowding
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.posterior.stored import detail, load_posterior, save_posterior, values_of
 from neighborwood.posterior.summary import summarize
-from stands import stand, with_responses
+from stands import bound_to, stand, with_responses
 
 KERNEL_TRUTH = {
     "gaussian": {"decay": 0.12},
@@ -38,13 +38,13 @@ def simulated(family, kernel, strength=0.6, stems=400, focal=(), **design):
     rng = np.random.default_rng(1)
     focal = [*focal, *FAMILY_COLUMNS.get(family, [])]
     study = stand(rng, stems, np.sqrt(4 * stems), focal=focal, **design)
-    model = NeighborhoodModel(family=family, kernel=kernel, radius=7)
+    model = ModelSettings(family=family, kernel=kernel, radius=7)
     truth = {"intercept": 1.0, "coef[light]": 0.1, "size_exponent": 1.2, **KERNEL_TRUTH[kernel]}
     truth |= {"sigma": 0.5, "sigma_exponent": 0.5, "degrees_of_freedom": 4, "dispersion": 3}
     truth |= {f"group_sd[{group}]": 0.4 for group in study.groups}
-    point = KernelParameters.of(study, model, {k: np.array([v]) for k, v in truth.items()})
-    crowding = exact_crowding(study, segments_of(study, 7), kernel, point)[0]
-    for name, felt in zip(names.by_class("effect", study), crowding.T, strict=True):
+    bound, point = bound_to(study, model), {k: np.array([v]) for k, v in truth.items()}
+    crowding = bound.exact_crowding(segments_of(study, 7), point)[0]
+    for name, felt in zip(bound.model.effects, crowding.T, strict=True):
         truth[name] = 10 * strength / felt.mean() if model.adds_sources else -strength / felt.std()
         truth[name.replace("effect", "effect_sd")] = abs(truth[name]) / 2
         truth["intercept"] -= 0 if model.adds_sources else truth[name] * felt.mean()
@@ -152,7 +152,7 @@ def test_parameterizations_give_the_same_posterior(form):
 
 def test_a_coarse_basis_is_caught_and_the_answer_is_right():
     study, segments, model, _ = simulated("normal", "gaussian", strength=2, stems=100)
-    tree = fitted(study, segments, model, fineness=0.1)
+    tree = fitted(study, segments, model, fineness=0.1, ways=[Route("compressed")])
     gaps = detail(tree, "compression")["gaps"]
     assert gaps[0] > MAX_GAP >= gaps[-1]
     exact = fitted(study, segments, model.model_copy(update={"layout": "segment"}), seed=2)
@@ -163,25 +163,26 @@ def test_a_wall_beyond_the_draws_is_caught(monkeypatch):
     study, segments, model, _ = simulated("normal", "exponential")
     calls = []
     monkeypatch.setattr(
-        fitting, "check_exactness", lambda *given: calls.append(given) or check_exactness(*given)
+        attempt, "check_exactness", lambda *given: calls.append(given) or check_exactness(*given)
     )
     fitted(study, segments, model)
-    problem, layout, draws = calls[0]
+    surface, _, condensed, free, levels = calls[0]
     # Keep the draws near the center, as if compression had walled the sampler in.
-    white = draws.start.metric.to_white(draws.run.free)
-    kept = np.abs(white[..., 1:3]).max(axis=-1) < 0.5
-    variables = {name: value[kept][None] for name, value in draws.run.variables.items()}
-    draws = replace(draws, run=replace(draws.run, free=draws.run.free[kept], variables=variables))
-    assert check_exactness(problem, layout, draws).passed
+    kernel = free[:, surface.model.places(surface.model.kernel_names)]
+    white = (kernel - kernel.mean(axis=0)) @ np.linalg.cholesky(np.linalg.inv(np.cov(kernel.T)))
+    kept = np.abs(white).max(axis=-1) < 0.5
+    given = (surface, segments, condensed, free[kept], take(levels, kept))
+    assert check_exactness(*given).passed
 
-    wall, true_crowding = 1.0001 * problem.values(variables)["decay"].max(), Projection.crowding
+    wall = 1.0001 * surface.model.standardized(free[kept])["decay"].max()
+    true_crowding = Projection.crowding
 
     def walled(projection, points):
         crowding = true_crowding(projection, points)
         return np.where(points.decay[:, None, None] > wall, crowding[:, ::-1], crowding)
 
     monkeypatch.setattr(Projection, "crowding", walled)
-    exactness = check_exactness(problem, layout, draws)
+    exactness = check_exactness(*given)
     assert exactness.gap <= MAX_GAP
     assert not exactness.passed
 
@@ -190,7 +191,7 @@ def test_compression_that_cannot_be_mended_is_never_the_result(monkeypatch):
     study, segments, model, _ = simulated("normal", "gaussian", strength=2, stems=60)
     monkeypatch.setattr(fitting, "_REFINEMENTS", 0)
     assert detail(fitted(study, segments, model, fineness=0.1), "layout") == "segment"
-    monkeypatch.setattr(fitting, "MAX_SEGMENT_PAIRS", 10)
+    monkeypatch.setattr(routes, "MAX_SEGMENT_PAIRS", 10)
     tree = fit_neighborhood(study, segments, model, Sampling(), 1, fineness=0.1)
     assert not summarize(tree)["converged"].any()
     assert "compression failed" in detail(tree, "problems")[-1]
@@ -214,9 +215,9 @@ def test_threads_do_not_change_the_draws_and_the_file_keeps_them(tmp_path):
     ],
 )
 def test_what_cannot_be_fitted_is_refused(choices, message, monkeypatch):
-    monkeypatch.setattr(layouts, "MAX_MATRIX_CELLS", 100)
+    monkeypatch.setattr(refusals, "MAX_MATRIX_CELLS", 100)
     study = stand(np.random.default_rng(0))
     study = replace(study, focal=study.focal.assign(response=study.focal["x"]))
-    model = NeighborhoodModel(**{"family": "normal", "radius": 5} | choices)
+    model = ModelSettings(**{"family": "normal", "radius": 5} | choices)
     with pytest.raises(InputError, match=message):
         fit_neighborhood(study, segments_of(study, model.radius), model, Sampling(), 1)

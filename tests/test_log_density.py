@@ -1,5 +1,11 @@
 """Stan's log density and gradient, against a naive version and under changes that mean nothing."""
 
+from neighborwood.fit.levels import Evidence
+from neighborwood.fit.problem import Problem, end_to_end
+from neighborwood.fit.routes import Route
+from neighborwood.fit.search import Search
+from neighborwood.base.clock import Clock
+from neighborwood.condense.surface import Surface, kernels_at
 from dataclasses import replace
 from typing import get_args
 
@@ -10,19 +16,12 @@ from naive_neighborhood import NaivePosterior
 from neighborwood.base.study import CONSPECIFIC_CLASSES
 from neighborwood.condense.nodes import Basis
 from neighborwood.condense.projection import Projection
-from neighborwood.config.model import FamilyName, KernelName, NeighborhoodModel
-from neighborwood.fit.layouts import Layout
-from neighborwood.fit.levels import evidence_at, first_evidence
-from neighborwood.fit.problem import Problem
-from neighborwood.fit.ranges import points_at
+from neighborwood.config.model import FamilyName, KernelName, ModelSettings
 from neighborwood.fit.stan_data import stan_data
-from neighborwood.model.crowding import KernelParameters
-from neighborwood.model.families import log_likelihood
-from neighborwood.model.predictor import predictor
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Program
-from stands import stand
+from stands import bound_to, stand
 
 LAYOUTS = ("matrix", "segment", "compressed")
 USERS_PRIORS = {
@@ -48,42 +47,46 @@ def awkward_stand(family, rng, focal=(), covariates=True, **settings):
     return study if covariates else replace(study, covariates=study.covariates[[]])
 
 
-def stan_program(problem, name, points, evidence=None):
-    study, model = problem.study, problem.model
-    segments = segments_of(study, model.radius) if model.neighbors else None
-    projection = None
-    if name == "compressed":
-        basis = Basis.of(study, segments, model, fineness=1.5)
-        projection = Projection.of(basis, points_at(problem, points), 1e-9)
-    layout = Layout(name, study, model, segments, projection)
-    evidence = evidence or first_evidence(problem)
-    data = stan_data(problem, layout, evidence, problem.parameterization)
-    return Program("neighborhood", data), layout
+class Built:
+    """The Stan program on all rows, and points at which to try it."""
 
+    def __init__(self, study, settings, rng, points=None):
+        self.settings, self.bound = settings, bound_to(study, settings)
+        self.problem = Problem(self.bound, Route("segment"))
+        self.segments = segments_of(study, settings.radius) if settings.neighbors else None
+        model, size = self.bound.model, len(self.bound.model.scalars) + self.problem.n_levels
+        # Those after the first two only widen the projection, as a gradient needs.
+        drawn = rng.normal(0, 0.4, (2, size))
+        drawn = np.concatenate([drawn, drawn[0] + rng.normal(0, 0.05, (20, size))])
+        self.points, basis, projection = drawn if points is None else points, None, None
+        if settings.neighbors:
+            basis = Basis.of(study, self.segments, model.neighbors, fineness=1.5)
+            kernels = kernels_at(model, self.points[:, : len(model.scalars)])
+            projection = Projection.of(basis, kernels, 1e-9)
+        with np.errstate(all="ignore"):
+            peak = Search(self.bound, np.random.default_rng(0), Clock()).roughly(basis).peak
+        self.evidence = Evidence.on_all_rows(Surface(self.bound, projection), peak)
 
-def stan_density(problem, name, points, evidence=None):
-    program, _ = stan_program(problem, name, points, evidence)
-    return program.log_density(Metric.unit(points.shape[1]), points)
+    def data(self, layout):
+        problem = Problem(self.bound, Route(layout))
+        return stan_data(problem, self.segments, self.evidence, None, self.settings.parameterization)
 
+    def density(self, layout):
+        program = Program("neighborhood", self.data(layout))
+        return program.log_density(Metric.unit(self.points.shape[1]), self.points)
 
-def random_points(problem, rng):
-    """Those after the first two only widen the projection, as a gradient needs."""
-    points = rng.normal(0, 0.4, (2, len(problem.estimated) + problem.n_levels))
-    return np.concatenate([points, points[0] + rng.normal(0, 0.05, (20, points.shape[1]))])
+    @property
+    def naive(self):
+        return NaivePosterior(self.problem, self.settings, self.data("segment"))
 
 
 def assert_agrees_with_naive(study, model, rng, layouts=LAYOUTS):
-    problem = Problem.of(study, model)
-    points, evidence = random_points(problem, rng), first_evidence(problem)
-    if problem.terms:
-        program, layout = stan_program(problem, "segment", points)
-        mode = program.optimize(Metric.unit(points.shape[1]), points[:1])[0]
-        evidence = evidence_at(problem, layout, mode.variables)
-    naive = NaivePosterior(problem, evidence)
+    built = Built(study, model, rng)
+    naive, points = built.naive, built.points
     difference = naive.log_density(points[1]) - naive.log_density(points[0])
     gradient = naive.gradient(points[0])
     for layout in layouts:
-        density, gradients = stan_density(problem, layout, points, evidence)
+        density, gradients = built.density(layout)
         assert density[1] - density[0] == pytest.approx(difference, rel=1e-6, abs=1e-6), layout
         np.testing.assert_allclose(gradients[0], gradient, rtol=1e-5, atol=1e-5, err_msg=layout)
 
@@ -92,7 +95,7 @@ def assert_agrees_with_naive(study, model, rng, layouts=LAYOUTS):
 @pytest.mark.parametrize("family", get_args(FamilyName))
 def test_every_layout_kernel_and_family(family, kernel):
     rng = np.random.default_rng(1)
-    model = NeighborhoodModel(family=family, kernel=kernel, radius=5)
+    model = ModelSettings(family=family, kernel=kernel, radius=5)
     assert_agrees_with_naive(awkward_stand(family, rng), model, rng)
 
 
@@ -124,7 +127,7 @@ STRUCTURES = {
 
 def structure(name, rng):
     family, design, choices = STRUCTURES[name]
-    model = NeighborhoodModel(family=family, radius=5, **choices)
+    model = ModelSettings(family=family, radius=5, **choices)
     return awkward_stand(family, rng, **design), model
 
 
@@ -138,19 +141,15 @@ def test_every_structure(name):
 @pytest.mark.parametrize("name", STRUCTURES)
 def test_reported_parameters_give_the_same_likelihood(name):
     rng = np.random.default_rng(3)
-    study, model = structure(name, rng)
-    problem = Problem.of(study, model)
-    points = random_points(problem, rng)
-    program, layout = stan_program(problem, "segment", points)
-    run = program.nuts(
+    built = Built(*structure(name, rng), rng)
+    problem, bound, points = built.problem, built.bound, built.points
+    run = Program("neighborhood", built.data("segment")).nuts(
         Metric.unit(points.shape[1]), points[:1], 1, iter_warmup=5, iter_sampling=1, max_treedepth=2
     )
-    values = problem.values(run.variables)
-    linked = predictor(
-        study, model, values, layout.crowding(KernelParameters.of(study, model, values))
-    )
-    expected = NaivePosterior(problem, first_evidence(problem)).rows(run.free[0, 0])
-    found = log_likelihood(study, model.family, values, linked)[0]
+    variables = end_to_end(run.variables)
+    values = problem.scalars(variables) | problem.levels(variables)
+    linked = bound.predictor(values, bound.exact_crowding(built.segments, values))
+    found, expected = bound.log_likelihood(values, linked)[0], built.naive.rows(run.free[0, 0])
     np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-5)
 
 
@@ -183,9 +182,10 @@ def test_density_ignores_row_order_origin_and_units(change, kernel):
     rng = np.random.default_rng(4)
     family = "poisson" if kernel in ("2dt", "lognormal") else "normal"
     study = awkward_stand(family, rng, groups=(3,), classes=CONSPECIFIC_CLASSES)
-    model = NeighborhoodModel(family=family, kernel=kernel, radius=5)
-    before, after = Problem.of(study, model), Problem.of(*change(study, model, rng))
-    points = random_points(before, rng)
+    model = ModelSettings(family=family, kernel=kernel, radius=5)
+    # Without an adaptive form, a point means the same whatever peak the search has found.
+    model = model.model_copy(update={"parameterization": "non_centered"})
+    before = Built(study, model, rng)
+    after = Built(*change(study, model, rng), rng, before.points)
     for layout in ("segment", "compressed"):
-        gaps = stan_density(before, layout, points)[0] - stan_density(after, layout, points)[0]
-        assert np.ptp(gaps) < 1e-4
+        assert np.ptp(before.density(layout)[0] - after.density(layout)[0]) < 1e-4

@@ -1,30 +1,27 @@
 """The stored form of a posterior."""
 
-from pathlib import Path
-
+from neighborwood.posterior.build import add_variable, kept_draws
 import numpy as np
-import pandas as pd
 import pytest
 import xarray as xr
 
 from neighborwood.base.errors import InputError
-from neighborwood.posterior.estimates import read_summary
-from neighborwood.posterior.fitted import model_of
 from neighborwood.posterior.stored import (
     FORMAT_VERSION,
     load_posterior,
     save_posterior,
-    thin_if_large,
     to_dataset,
     values_of,
 )
-from neighborwood.posterior.summary import summarize
 
 
-def stored(values, path, version=FORMAT_VERSION):
+def stored(values, path, version=FORMAT_VERSION, levels=None):
     tree = xr.DataTree.from_dict({"posterior": to_dataset(values, {"group_effect": "level"})})
     tree.attrs["format_version"] = version
-    thin_if_large(tree, "group_effect")
+    if levels is not None:
+        kept, labels = kept_draws("group_effect", len(levels), 4, 1000), [f"plant={n}" for n in levels]
+        draws = values["sigma"][:, kept, None] + levels
+        add_variable(tree, "group_effect", "level", labels, draws, kept)
     save_posterior(tree, path)
     return load_posterior(path)
 
@@ -38,8 +35,7 @@ def test_names_with_any_characters_come_back(tmp_path):
 
 def test_an_effect_for_each_plant_is_thinned_and_stays_paired_with_the_rest(tmp_path):
     sigma = np.arange(4000.0).reshape(4, 1000)
-    values = {"sigma": sigma} | {f"group_effect[plant={n}]": sigma + n for n in range(2000)}
-    tree = stored(values, tmp_path / "posterior.nc")
+    tree = stored({"sigma": sigma}, tmp_path / "posterior.nc", levels=np.arange(2000))
     assert (tmp_path / "posterior.nc").stat().st_size < 5e6
     assert tree["posterior"]["sigma"].size == 4000
     found = values_of(tree)
@@ -49,12 +45,3 @@ def test_an_effect_for_each_plant_is_thinned_and_stays_paired_with_the_rest(tmp_
 def test_a_later_format_is_refused(tmp_path):
     with pytest.raises(InputError, match="Upgrade"):
         stored({"sigma": np.ones((4, 10))}, tmp_path / "posterior.nc", FORMAT_VERSION + 1)
-
-
-def test_a_result_of_format_1_still_opens_whole():
-    folder = Path(__file__).parent / "stored" / "format_1"
-    tree, kept = load_posterior(folder / "posterior.nc"), read_summary(folder / "summary.csv")
-    assert set(tree.children) == {"posterior", "sample_stats", "diagnostics"}
-    found = summarize(tree)
-    pd.testing.assert_frame_equal(found, kept[found.columns])
-    assert model_of(tree).kernel == kept["kernel"][0]

@@ -1,5 +1,6 @@
 """What the report says about data whose truth is known, and how a browser shows it."""
 
+from neighborwood.posterior.posterior import Posterior
 import html
 import os
 import re
@@ -16,7 +17,7 @@ from scipy.spatial.distance import pdist, squareform
 from neighborwood.base.description import Description, RowCount
 from neighborwood.base.output import write_csv
 from neighborwood.checks.assessment import assess
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.neighbors.segments import segments_of
@@ -31,7 +32,7 @@ from project import Project
 from stands import stand, with_responses
 
 TRUTH = {"intercept": 2, "coef[light]": 0.1, "decay": 0.04, "size_exponent": 1, "sigma": 0.2}
-GAUSSIAN = NeighborhoodModel(family="normal", kernel="gaussian", radius=12)
+GAUSSIAN = ModelSettings(family="normal", kernel="gaussian", radius=12)
 ABOUT = Description("growth", {"distance": "m"}, counts=[RowCount("stems.csv", "focal", "", 1)])
 AWKWARD = ["<script>alert(1)</script>", r"$\frac{a$", "=1+1", "érable"]
 
@@ -58,12 +59,12 @@ def analyze(tmp_path, monkeypatch):
                 tree.attrs |= {"converged": 0, "problems": '["9 divergent transitions"]'}
             (tmp_path / name / "checks").mkdir(parents=True)
             save_posterior(tree, tmp_path / name / "posterior.nc")
-            if assessment := assess(study, segments, tree, seed=1):
+            if assessment := assess(study, segments, Posterior.of(tree, study), seed=1):
                 assessment.save(tmp_path / name / "checks")
             scores[name] = assessment and assessment.loo
             swept[name] = model.model_dump(include={"layout", "parameterization"})
         write_csv(comparison := compare(scores, swept), tmp_path / "comparison.csv")
-        page = stem_map_report(Analysis.load("stand", tmp_path, {}, 1), Extras())
+        page = stem_map_report(Analysis.load(tmp_path, 1, name="stand"), Extras())
         return page, comparison.set_index("scenario")
 
     return run

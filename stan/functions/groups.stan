@@ -1,47 +1,91 @@
 /**
- * The effects of one grouping's levels, in a form with no funnel at any standard deviation.
- *
- * Each effect is placed about where its own data and `sd` put it: non-centered where the data are
- * weak and centered where they are strong. The data cannot tell a shift of all well-measured
- * levels from one of the intercept, so that shift scales with `sd` and the intercept takes it back.
- * This is a change of variables only: any `information` and `score` give the same posterior.
- *
- * @param raw close to standard normal in the posterior
- * @param information the precision with which each level's own data measure its effect
- * @param score that precision times the measured effect
- * @return the effects, and their common shift
+ * Gaussian effects, in a form with no funnel at any standard deviation.
+ * All here is a change of variables: any `information` and `score` give the same posterior.
  */
-tuple(vector, real) adaptive_effects_jacobian(vector raw, real sd, vector information, vector score) {
-  int n = size(raw);
-  vector[n] variance = inv(inv_square(sd) + information);
-  vector[n] scale = sqrt(variance);
-  vector[n] trust = information .* variance;
-  vector[n] expected = score .* variance;
-  real total_trust = sum(trust);
-  real shift = (sd * dot_product(trust, raw) - sum(expected)) / total_trust;
-  jacobian += sum(log(scale)) + log1p(sd * dot_product(trust, trust ./ scale) / total_trust);
-  return (expected + shift * trust + scale .* raw, shift);
+
+/**
+ * Some rows of a sparse matrix, times a vector.
+ *
+ * @param first where each of the rows starts among the entries, and where the next would
+ */
+vector sparse_times(data vector entry, array[] int column, array[] int first, vector x) {
+  int n = size(first) - 1;
+  array[n + 1] int from_one;
+  for (i in 1 : n + 1) from_one[i] = first[i] - first[1] + 1;
+  return csr_matrix_times_vector(n, size(x), entry[first[1] : first[n + 1] - 1],
+                                 column[first[1] : first[n + 1] - 1], from_one, x);
 }
 
 /**
- * How much of each level's score the current crowding accounts for. Without this, the levels of
- * plants that were measured repeatedly would have to follow the kernel along a curved ridge.
- *
- * @param effect of each class, per standard deviation
- * @param information of each level; 0 for those that vary an effect, whose scores stay as they are
+ * A grouping's partners are the scalars that can undo a shift of all its levels, as the intercept
+ * can. This is the first of them, on the predictor's scale.
  */
-vector explained_by_crowding(array[] vector crowding, vector effect, int layout, int adds_sources,
-                             data vector information, data vector summand, array[] int column,
-                             array[] int first) {
-  int n = size(crowding[1]);
-  vector[size(effect)] center = crowding_means(crowding, layout);
-  vector[size(effect)] factor = adds_sources ? inv(center) : effect ./ crowding_sds(crowding, layout);
-  vector[size(effect) * n] felt;
-  for (c in 1 : size(effect)) felt[(c - 1) * n + 1 : c * n] = factor[c] * crowding[c];
-  vector[size(information)] sums = csr_matrix_times_vector(size(information), size(felt), summand,
-                                                           column, first, felt);
-  if (adds_sources) {
-    return information .* log(fmax(sums, 1e-6));
+real partner(vector scalars, array[] int is_partner, array[] int is_positive) {
+  for (at in 1 : size(is_partner)) {
+    if (is_partner[at]) return is_positive[at] ? log(scalars[at]) : scalars[at];
   }
-  return sums - information * dot_product(factor, center);
+  return 0;
+}
+
+/**
+ * The score of each level that the predictor so far leaves. Without this, the levels of plants that
+ * were measured repeatedly would have to follow the kernel along a curved ridge.
+ * The partner's part is added back, which keeps the Jacobian of `take_back` triangular,
+ * as long as groupings with the same partners follow each other.
+ */
+vector unexplained(data vector score, data vector score_per_partner, real partner_value,
+                   data vector pull, array[] int pull_row, array[] int first, vector predictor) {
+  if (first[size(first)] == first[1]) return score;
+  return score + score_per_partner * partner_value - sparse_times(pull, pull_row, first, predictor);
+}
+
+/**
+ * By default each effect is placed about where its own data and `sd` put it: non-centered where
+ * the data are weak and centered where they are strong. The data cannot tell a shift of all
+ * well-measured levels from one of their partner, so that shift scales with `sd`.
+ *
+ * @param parameterization 1 for centered, 2 for non-centered, 3 for the default
+ * @param raw close to standard normal in the posterior
+ * @param information the precision with which each level's own data measure it, if sigma is 1
+ * @param score that precision times the measured effect
+ * @return the effects, and the shift that their partners have to take back
+ */
+tuple(vector, real) place_levels_jacobian(int parameterization, vector raw, real sd,
+                                          data real typical_sd, data vector information,
+                                          vector score, real sigma, array[] int is_partner) {
+  int n = size(raw);
+  vector[n] effects;
+  real shift = 0;
+  if (parameterization == 1) {
+    effects = typical_sd * raw;
+  } else if (parameterization == 2) {
+    effects = sd * raw;
+    jacobian += n * log(sd);
+  } else {
+    vector[n] gain = inv(square(sigma / sd) + information);
+    vector[n] scale = sqrt(gain);
+    effects = score .* gain;
+    jacobian += sum(log(scale)) + n * log(sigma);
+    if (sum(is_partner)) {
+      vector[n] trust = information .* gain;
+      real total_trust = sum(trust);
+      shift = (sd * dot_product(trust, raw) - sum(effects)) / total_trust;
+      effects += shift * trust;
+      jacobian += log1p(sd / sigma * dot_product(trust, trust ./ scale) / total_trust);
+    }
+    effects += sigma * scale .* raw;
+  }
+  return (effects, shift);
+}
+
+/** The scalars, after a grouping's partners have undone the shift of its levels. */
+vector take_back_jacobian(vector scalars, real shift, array[] int is_partner,
+                          array[] int is_positive) {
+  vector[size(scalars)] moved = scalars;
+  for (at in 1 : size(is_partner)) {
+    if (!is_partner[at]) continue;
+    moved[at] = is_positive[at] ? scalars[at] * exp(-shift) : scalars[at] - shift;
+    if (is_positive[at]) jacobian += -shift;
+  }
+  return moved;
 }

@@ -41,41 +41,31 @@ vector compressed_sums(vector weight, vector size_weight, data matrix projection
   return to_matrix(projection * weight, rows(projection) %/% n_sizes, n_sizes) * size_weight;
 }
 
-/** The crowding of each class of neighbors, in the layout whose arrays are not empty. */
-array[] vector neighborhood_sums(int kernel, real decay, real shape, real size_exponent,
-                                 data vector distance, data vector log_size,
-                                 array[,] int cell, array[] int pair, array[] int neighbor,
-                                 array[,] int position, array[,] int count,
-                                 data array[] matrix projection) {
-  vector[size(distance)] weight = kernel_weights(kernel, distance, decay, shape);
-  vector[size(log_size)] size_weight = exp(size_exponent * log_size);
+/**
+ * The crowding of each class of neighbors, in the layout whose arrays are not empty.
+ *
+ * @param vectors turn the compressed coordinates into crowding at the rows
+ * @return crowding, and its mean and standard deviation over all focal rows
+ */
+tuple(array[] vector, vector, vector) sum_neighbors(
+    vector weight, vector size_weight, int n_rows, array[,] int cell, array[] int pair,
+    array[] int neighbor, array[,] int position, array[,] int count,
+    data array[] matrix projection, data array[] matrix vectors) {
   int n_classes = size(cell) + size(count) + size(projection);
-  int n = size(cell) ? size(cell[1]) %/% size(log_size)
-          : size(projection) ? rows(projection[1]) %/% size(log_size)
-          : n_classes ? size(count[1]) : 0;
-  array[n_classes] vector[n] sums;
+  array[n_classes] vector[n_rows] sums;
+  vector[n_classes] center, spread;
   for (c in 1 : n_classes) {
-    if (size(cell)) {
-      sums[c] = matrix_sums(weight, size_weight, cell[c]);
-    } else if (size(projection)) {
-      sums[c] = compressed_sums(weight, size_weight, projection[c]);
+    if (size(projection)) {
+      vector[cols(vectors[c])] coordinates = compressed_sums(weight, size_weight, projection[c]);
+      sums[c] = vectors[c] * coordinates;
+      center[c] = coordinates[1];
+      spread[c] = norm2(coordinates[2 : ]);
     } else {
-      sums[c] = segment_sums(weight[pair], size_weight[neighbor], position[c], count[c]);
+      sums[c] = size(cell) ? matrix_sums(weight, size_weight, cell[c])
+                : segment_sums(weight[pair], size_weight[neighbor], position[c], count[c]);
+      center[c] = mean(sums[c]);
+      spread[c] = sd(sums[c]) * sqrt(1 - 1.0 / n_rows);
     }
   }
-  return sums;
-}
-
-vector crowding_means(array[] vector sums, int layout) {
-  vector[size(sums)] means;
-  for (c in 1 : size(sums)) means[c] = layout == 3 ? sums[c, 1] : mean(sums[c]);
-  return means;
-}
-
-vector crowding_sds(array[] vector sums, int layout) {
-  vector[size(sums)] sds;
-  for (c in 1 : size(sums)) {
-    sds[c] = layout == 3 ? norm2(sums[c][2 : ]) : sd(sums[c]) * sqrt(1 - 1.0 / size(sums[c]));
-  }
-  return sds;
+  return (sums, center, spread);
 }

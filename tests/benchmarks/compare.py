@@ -17,7 +17,7 @@ from benchmarks.peer_data import Workload
 from benchmarks.published_peer import measure_published
 from neighborwood.base.clock import cpu_seconds
 from neighborwood.base.study import Study
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.fit.problem import Problem
@@ -32,7 +32,7 @@ _REPEATS, _SHORT_SECONDS = 5, 5.0
 
 
 @one_core()
-def _ours(study: Study, model: NeighborhoodModel, folder: Path, seed: int) -> dict[str, Any]:
+def _ours(study: Study, model: ModelSettings, folder: Path, seed: int) -> dict[str, Any]:
     began = cpu_seconds()
     write_pairs(study, model.radius, folder / "pairs.parquet")
     write_segments(study, folder / "pairs.parquet", model.radius, folder)
@@ -52,7 +52,7 @@ def _gradient_seconds(tree: xr.DataTree) -> float:
     return tree.attrs["sampling_cpu_seconds"] / float(tree["sample_stats"]["n_steps"].sum())
 
 
-def compare(name: str, study: Study, model: NeighborhoodModel, peers_python: Path) -> pd.DataFrame:
+def compare(name: str, study: Study, model: ModelSettings, peers_python: Path) -> pd.DataFrame:
     """A row for each peer."""
     with tempfile.TemporaryDirectory() as scratch:
         runs = [_ours(study, model, Path(scratch), seed=1)]

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from neighborwood.base.job import reporting
 from neighborwood.base.study import Study
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.neighbors.files import read_segments
 from neighborwood.refits.folds import score_fold, split
@@ -17,7 +17,7 @@ with reporting(snakemake):
     scores = score_fold(
         study,
         read_segments(Path(*given.segments)) if given.segments else None,
-        NeighborhoodModel(**settings["model"]),
+        ModelSettings(**settings["model"]),
         Sampling(**settings["sampling"]),
         split(study, fold=fold, **snakemake.params.split),
         settings["seed"] + fold,

@@ -6,18 +6,18 @@ from neighborwood.base.output import write_csv
 from neighborwood.base.study import Study
 from neighborwood.config.checks import Power
 from neighborwood.neighbors.files import read_segments
-from neighborwood.posterior.fitted import model_of
 from neighborwood.posterior.leader import load_leader
 from neighborwood.refits.power import power_replicates
 
 with reporting(snakemake):
     logging.getLogger("neighborwood").setLevel(logging.WARNING)
-    scenario, tree = load_leader(Path(snakemake.input.comparison))
+    study = Study.load(Path(snakemake.input.study))
+    scenario, posterior = load_leader(Path(snakemake.input.comparison), study)
     by_radius = {float(folder.name): folder for folder in map(Path, snakemake.input.segments)}
     replicates = power_replicates(
-        Study.load(Path(snakemake.input.study)),
-        read_segments(by_radius[model_of(tree).radius]),
-        tree,
+        study,
+        read_segments(by_radius[posterior.settings.radius]),
+        posterior,
         Power(**snakemake.params.settings),
         range(int(snakemake.wildcards.first), int(snakemake.wildcards.last) + 1),
         snakemake.params.seed,

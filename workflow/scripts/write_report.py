@@ -6,7 +6,9 @@ from neighborwood.report.stem_map import Extras, stem_map_report
 
 with reporting(snakemake):
     given, params, page = snakemake.input, snakemake.params, Path(snakemake.output.page)
-    analysis = Analysis.load(snakemake.wildcards.dataset, page.parent, params.labels, params.seed)
+    analysis = Analysis.load(
+        page.parent, params.seed, name=snakemake.wildcards.dataset, labels=params.labels
+    )
     optional = ("plot_map", "cross_validation", "power")
     extras = Extras(
         **{name: Path(*given[name]) for name in optional if given[name]},

@@ -1,12 +1,11 @@
 """All checks of one fit that need its neighbors, made in one pass over the rows."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from threadpoolctl import threadpool_limits
 
 from neighborwood.base.study import ONE_CLASS, Study, per_trial
@@ -14,10 +13,9 @@ from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_h
 from neighborwood.checks.predictive import PREDICTED, predictive_checks, rank_residuals
 from neighborwood.effects.one_more import one_more_neighbor
 from neighborwood.model import names
-from neighborwood.model.families import expected_response, random_response
-from neighborwood.model.predictor import class_parts
 from neighborwood.neighbors.segments import Segments
-from neighborwood.posterior.fitted import Block, Fitted, crowding_columns, spaced
+from neighborwood.posterior.fitted import Block, Fitted, crowding_columns
+from neighborwood.posterior.posterior import Posterior
 from neighborwood.posterior.psis import psis_loo
 
 # Odd, so that with the observed responses the smallest two-sided p-value is a round 0.005.
@@ -51,13 +49,14 @@ def _block_loo(fitted: Fitted, block: Block, own: pd.DataFrame) -> pd.DataFrame:
 
 
 def leave_one_out(fitted: Fitted) -> pd.DataFrame:
-    own = own_levels(fitted.study)
+    fitted = replace(fitted, bound=with_held_out_units(fitted.bound))
+    own = own_levels(fitted.bound)
     parts = [_block_loo(fitted, block, own) for block in fitted.blocks()]
     return pd.concat(parts, ignore_index=True)
 
 
 def _against(study: Study, rows: pd.DataFrame) -> dict[str, np.ndarray]:
-    crowding = rows[names.by_class("crowding", study)].to_numpy()
+    crowding = rows[names.by_class("crowding", study.classes)].to_numpy()
     against = {PREDICTED: rows[PREDICTED].to_numpy()}
     if study.classes == ONE_CLASS or len(study.classes) > 2:
         return against | {"crowding": crowding.sum(axis=1)}
@@ -65,39 +64,39 @@ def _against(study: Study, rows: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def _assess_neighbors(fitted: Fitted, rng: np.random.Generator) -> Assessment:
-    study, model, own = fitted.study, fitted.model, own_levels(fitted.study)
+    fitted = replace(fitted, bound=with_held_out_units(fitted.bound))
+    study, model, own = fitted.study, fitted.model, own_levels(fitted.bound)
     wanted = np.clip(_MOST_REPLICATED_NUMBERS // len(study.focal), 199, _REPLICATES)
-    chosen = spaced(fitted.draws, wanted)
+    chosen = names.spaced(fitted.draws, wanted)
     values = names.take(fitted.values, chosen)
     sets = np.empty((1 + len(chosen), len(study.focal)), dtype=np.float32)
     sets[0] = per_trial(study, study.focal["response"].to_numpy(float))
     loo, rows = [], []
     for block in fitted.blocks():
-        assert block.crowding is not None
         loo.append(_block_loo(fitted, block, own))
-        given = (block.study, model.family, values, block.predictor[chosen])
-        sets[1:, block.rows] = per_trial(block.study, random_response(*given, rng))
-        added = np.sum(class_parts(block.study, model, values, block.crowding[chosen]), axis=0)
+        given = (values, block.predictor[chosen])
+        sets[1:, block.rows] = per_trial(block.study, block.bound.random(*given, rng))
+        added = np.sum(model.neighbors.added(block.bound.given(values, block.crowding[chosen])), 0)
         columns = {
-            PREDICTED: per_trial(block.study, expected_response(*given)).mean(axis=0),
+            PREDICTED: per_trial(block.study, block.bound.expected(*given)).mean(axis=0),
             "residual": rank_residuals(sets[0, block.rows], sets[1:, block.rows]),
             "added": added.mean(axis=0),
         }
         rows.append(pd.DataFrame(columns | crowding_columns(block), index=block.rows))
     table = pd.concat(rows).sort_index()
-    checks = predictive_checks(study, model.family, sets, _against(study, table))
+    checks = predictive_checks(study, model.family.name, sets, _against(study, table))
     return Assessment(pd.concat(loo, ignore_index=True), table, *checks, one_more_neighbor(fitted))
 
 
 def assess(
-    study: Study, segments: Segments | None, tree: xr.DataTree, seed: int
+    study: Study, segments: Segments | None, posterior: Posterior, seed: int
 ) -> Assessment | None:
     """None for a fit that did not converge."""
-    if not tree.attrs["converged"]:
+    if not posterior.converged:
         return None
     rng = np.random.default_rng(seed)
     with threadpool_limits(1):
-        fitted = Fitted.of(with_held_out_units(study), segments, tree, rng)
-        if fitted.model.neighbors:
+        fitted = Fitted.of(study, segments, posterior, rng)
+        if fitted.model.has_neighbors:
             return _assess_neighbors(fitted, rng)
         return Assessment(leave_one_out(fitted))

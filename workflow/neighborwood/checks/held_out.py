@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial.hermite_e import hermegauss
 
-from neighborwood.base.study import Study, units_of
-from neighborwood.model import names
-from neighborwood.model.families import log_likelihood, measures
-from neighborwood.model.predictor import predictor
+from neighborwood.base.study import units_of
+from neighborwood.model.bound import Bound
+from neighborwood.model.families import measures
+from neighborwood.model.names import Values
+from neighborwood.model.terms.groups import Groups
 from neighborwood.posterior.fitted import Block, Fitted
 
 _NODES = {"normal": 1, "lognormal": 1, "student_t": 25}
@@ -24,33 +25,41 @@ _STEP = 0.01
 _FEWEST_LEVELS, _MOST_MEMBERS = 20, 10
 
 
-def held_out_group(study: Study) -> str | None:
+def _groupings(bound: Bound) -> list[tuple[Groups, pd.Series]]:
+    """With the level of each row."""
+    terms = [term for term in bound.model.gaussians if isinstance(term, Groups) and term.is_linear]
+    return [(term, pd.Series(bound.designs[term.key].level[:, 0])) for term in terms]
+
+
+def held_out_group(bound: Bound) -> Groups | None:
     """A group of many small levels, such as plots of three trays, whose levels are held out whole.
 
     Each member would say so much about its level's intercept that importance sampling fails.
     """
-    units = pd.Series(units_of(study))
-    for group, levels in study.groups.items():
+    units = pd.Series(units_of(bound.study))
+    for term, levels in _groupings(bound):
         members = units.groupby(levels).nunique()
         is_nested = members.sum() == units.nunique()
         if is_nested and len(members) >= _FEWEST_LEVELS and 1 < members.max() <= _MOST_MEMBERS:
-            return str(group)
+            return term
     return None
 
 
-def with_held_out_units(study: Study) -> Study:
-    group = held_out_group(study)
-    return replace(study, focal=study.focal.assign(unit=study.groups[group])) if group else study
+def with_held_out_units(bound: Bound) -> Bound:
+    if not (term := held_out_group(bound)):
+        return bound
+    focal = bound.study.focal.assign(unit=bound.designs[term.key].level[:, 0])
+    return replace(bound, study=replace(bound.study, focal=focal))
 
 
-def own_levels(study: Study) -> pd.DataFrame:
-    """For each row and group, whether the level has all rows of the row's unit and no other."""
-    units = pd.Series(units_of(study))
+def own_levels(bound: Bound) -> pd.DataFrame:
+    """For each row and grouping, whether the level has all rows of the row's unit and no other."""
+    units = pd.Series(units_of(bound.study))
     return pd.DataFrame(
         {
-            group: (units.groupby(levels).transform("nunique") == 1)
+            term.key: (units.groupby(levels).transform("nunique") == 1)
             & (levels.groupby(units).transform("nunique") == 1)
-            for group, levels in study.groups.items()
+            for term, levels in _groupings(bound)
         },
         index=units.index,
     )
@@ -90,45 +99,39 @@ def _summing(units: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     return lambda by_row: np.add.reduceat(by_row[:, order], starts, axis=1)
 
 
-def _student_information(study: Study, values: names.Values) -> np.ndarray:
+def _student_information(bound: Bound, values: Values) -> np.ndarray:
     """Half the curvature at the peak. Off the peak a t's own curvature is no guide to its width."""
-    observed, step = measures(study, "student_t"), _STEP * values["sigma"][:, None]
-    at, beside = (log_likelihood(study, "student_t", values, observed + k * step) for k in (0, 1))
+    observed, step = measures(bound.study, "student_t"), _STEP * values["sigma"][:, None]
+    at, beside = (bound.log_likelihood(values, observed + k * step) for k in (0, 1))
     return (at - beside) / step**2
 
 
-def _integrated(fitted: Fitted, block: Block, own: pd.DataFrame) -> np.ndarray:
-    study, model, values = block.study, fitted.model, fitted.values
-    units = units_of(study)
+def _integrated(
+    bound: Bound, values: Values, predictor: np.ndarray, own: pd.DataFrame
+) -> np.ndarray:
+    units, family = units_of(bound.study), bound.model.family.name
     firsts, summed = np.unique(units, return_index=True)[1], _summing(units)
-    effect, variance = np.zeros((2, fitted.draws, len(firsts)))
-    for group, is_own in own.iloc[firsts].items():
-        levels = study.groups[group].iloc[firsts]
-        effects = [values[names.group_effect(str(group), level)] for level in levels]
-        effect += np.column_stack(effects) * is_own.to_numpy()
-        variance += np.outer(values[f"group_sd[{group}]"] ** 2, is_own)
-    sd, share = np.sqrt(variance), None
-    if model.adds_sources and block.crowding is not None:
-        # There an intercept multiplies what the sources add, and not the background.
-        share = -np.expm1(predictor(study, model, values, 0 * block.crowding) - block.predictor)
+    effect, variance = np.zeros((2, len(predictor), len(firsts)))
+    for term, levels in _groupings(bound):
+        is_own = own[term.key].to_numpy()[firsts]
+        effect += values[term.key][:, levels[firsts]] * is_own
+        variance += np.outer(term.scale(values) ** 2, is_own)
+    sd = np.sqrt(variance)
 
     def given(z: np.ndarray) -> np.ndarray:
-        shift = (sd * z - effect)[:, units]
-        shift = shift if share is None else np.log1p(share * np.expm1(shift))
-        return summed(log_likelihood(study, model.family, values, block.predictor + shift))
+        return summed(bound.log_likelihood(values, predictor + (sd * z - effect)[:, units]))
 
-    information = summed(_student_information(study, values)) if model.family == "student_t" else 0
-    n_nodes = _NODES.get(model.family, _USUAL_NODES)
+    information = summed(_student_information(bound, values)) if family == "student_t" else 0
+    n_nodes = _NODES.get(family, _USUAL_NODES)
     return _log_integral(given, effect / sd, n_nodes, 1 + variance * information)
 
 
 def unit_log_likelihood(fitted: Fitted, block: Block, own: pd.DataFrame) -> np.ndarray:
     """Of shape (draw, unit). `own` has the block's rows of `own_levels`."""
     units = units_of(block.study)
-    by_row = log_likelihood(block.study, fitted.model.family, fitted.values, block.predictor)
-    by_unit = _summing(units)(by_row)
+    by_unit = _summing(units)(block.bound.log_likelihood(fitted.values, block.predictor))
     if len(rows := np.flatnonzero(own.any(axis=1))):
-        crowding = None if block.crowding is None else block.crowding[:, rows]
-        part = Block(rows, block.study.select(rows), crowding, block.predictor[:, rows])
-        by_unit[:, np.unique(units[rows])] = _integrated(fitted, part, own.iloc[rows])
+        by_unit[:, np.unique(units[rows])] = _integrated(
+            block.bound.select(rows), fitted.values, block.predictor[:, rows], own.iloc[rows]
+        )
     return by_unit

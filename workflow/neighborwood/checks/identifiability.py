@@ -5,12 +5,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from arviz_stats.base import array_stats
 
-from neighborwood.base.study import Study
-from neighborwood.config.model import NeighborhoodModel
 from neighborwood.config.priors import Prior
+from neighborwood.model.model import Model
 from neighborwood.model.names import Values
-from neighborwood.model.parameters import Scalar, scalars_of
-from neighborwood.model.prior_draws import draw_prior, log_prior
+from neighborwood.model.priors import draw_prior, log_prior
+from neighborwood.model.scalars import Scalar
 
 # The threshold of Kallioinen et al. 2024, and ArviZ's default powers.
 SENSITIVE = 0.05
@@ -49,7 +48,6 @@ def _sensitivity(draws: np.ndarray, density: np.ndarray) -> float:
 
 def _judge(scalar: Scalar, draws: np.ndarray, rng: np.random.Generator) -> Identifiability:
     prior, possible, width = scalar.prior, np.zeros(0), 0.0
-    assert prior
     scaled = np.log if prior.distribution == "lognormal" else np.positive
     if prior.distribution != "flat":
         possible = draw_prior(prior, _PRIOR_DRAWS, rng)
@@ -62,10 +60,8 @@ def _judge(scalar: Scalar, draws: np.ndarray, rng: np.random.Generator) -> Ident
 
 
 def identifiability(
-    study: Study, model: NeighborhoodModel, values: Values, rng: np.random.Generator
+    model: Model, values: Values, rng: np.random.Generator
 ) -> list[Identifiability]:
     return [
-        _judge(scalar, values[scalar.name].astype(float), rng)
-        for scalar in scalars_of(study, model)
-        if scalar.prior and scalar.name in ("decay", "shape", "size_exponent")
+        _judge(model.scalars[name], values[name].astype(float), rng) for name in model.kernel_names
     ]

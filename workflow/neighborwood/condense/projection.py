@@ -1,6 +1,6 @@
 """The compressed layout: the basis, projected on the few vectors that the posterior needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,25 +9,13 @@ from scipy.linalg import qr
 from neighborwood.condense.nodes import Basis, Nodes
 from neighborwood.model.crowding import KernelParameters
 
-_BLOCK_ROWS = 20_000
 
-
-def _triangle(sums: np.ndarray, mean: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    """R of the QR decomposition of centered crowding, with a column a point."""
-    triangle = np.zeros((0, nodes.shape[1]))
-    for first in range(0, len(sums), _BLOCK_ROWS):
-        block = sums[first : first + _BLOCK_ROWS] @ nodes - mean @ nodes
-        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
-    return triangle
-
-
-def _leading_directions(sums: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _leading_directions(sketch: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Mixtures of nodes that give orthonormal crowding vectors, the most needed first.
 
     Also, for each number of them, the worst relative error over the points.
     """
-    mean = sums.mean(axis=0)
-    triangle = _triangle(sums, mean, nodes)
+    triangle = np.linalg.qr(sketch @ nodes, mode="r")
     lengths = np.linalg.norm(triangle, axis=0)
     usable = lengths > 0
     _, singular, mixtures = np.linalg.svd(triangle[:, usable] / lengths[usable], False)
@@ -80,7 +68,7 @@ class Projection:
     def of(cls, basis: Basis, points: KernelParameters, tolerance: float) -> Self:
         """Good to `tolerance` of crowding's standard deviation at each of the points."""
         nodes = basis.nodes.weights(points).T
-        found = [_leading_directions(sums, nodes) for sums in basis.sums]
+        found = [_leading_directions(sketch, nodes) for sketch in basis.sketch]
         ranks = [int(np.argmax(errors <= tolerance)) + 1 for _, errors in found]
         n_classes, n_focal, n_nodes = basis.sums.shape
         vectors = np.zeros((n_classes, n_focal, max(ranks) + 1))
@@ -97,6 +85,14 @@ class Projection:
     @property
     def rank(self) -> int:
         return self.vectors.shape[2] - 1
+
+    def select(self, rows: np.ndarray) -> Self:
+        return replace(self, vectors=self.vectors[:, rows])
+
+    def moments(self, points: KernelParameters) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and sd of crowding over all focal rows, each of shape (point, class)."""
+        weights = self.nodes.weights(points) @ self.coordinates.mT
+        return weights[..., 0].T, np.linalg.norm(weights[..., 1:], axis=-1).T
 
     def crowding(self, points: KernelParameters) -> np.ndarray:
         """Of shape (point, focal row, class), as the Stan program computes it."""

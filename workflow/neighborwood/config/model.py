@@ -50,8 +50,8 @@ class _UnsweptChoices(Strict):
         return self
 
 
-class NeighborhoodModel(_UnsweptChoices):
-    """The model of one scenario."""
+class ModelSettings(_UnsweptChoices):
+    """What one scenario says of the model, and of how to fit it."""
 
     kernel: KernelName = "exponential"
     radius: PositiveFloat
@@ -78,8 +78,14 @@ class ModelChoices(_UnsweptChoices):
     """How group effects are sampled. `auto` centers each level as far as its data warrant. All
     give the same posterior. A list is swept."""
 
-    def scenario_model(self, **swept: Any) -> NeighborhoodModel:
+    @property
+    def chosen_link(self) -> str | None:
+        """One for all of the entry's kernels, so that a sweep compares nothing but them."""
+        disperses = self.family in COUNT_FAMILIES and set(self.kernel) & set(DISPERSAL_KERNELS)
+        return self.link or ("identity" if disperses else None)
+
+    def scenario_model(self, **swept: Any) -> ModelSettings:
         """The model at the given swept values, and at the first value of the other swept keys."""
         chosen = {key: getattr(self, key) for key in ModelChoices.model_fields}
         chosen = {key: one[0] if isinstance(one, list) else one for key, one in chosen.items()}
-        return NeighborhoodModel(**(chosen | swept))
+        return ModelSettings(**(chosen | {"link": self.chosen_link} | swept))

@@ -73,7 +73,7 @@ class Dataset:
         }
 
     def model(self, scenario: str) -> Any:
-        """The scenario's NeighborhoodModel or RecordsModel."""
+        """The scenario's ModelSettings or RecordsModel."""
         if scenario == NO_NEIGHBORS and not self.is_records:
             # Without neighbors these keys mean nothing, so changing them must not refit it.
             return self.entry.scenario_model(neighbors=False, radius=1, layout="auto")

@@ -80,5 +80,6 @@ class SimulatedEntry(ModelChoices, FieldData):
         unused = {"priors", "layout", "parameterization", "focal", "by", "min_focal", "units"}
         kept = entry.model_dump(include=set(cls.model_fields) - unused, exclude_unset=True)
         truth = {"kernel": design.kernel or entry.kernel[0], "radius": design.radius}
+        truth["link"] = entry.chosen_link
         # Every plant gets a response, so that the entry's edges and filters act as on real data.
         return cls(**kept | truth | {"boundary": "none", "min_focal": 2})

@@ -4,11 +4,8 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.base.study import CONSPECIFIC_CLASSES, Study, per_trial
-from neighborwood.model.crowding import KernelParameters
-from neighborwood.model.families import expected_response
-from neighborwood.model.kernels import KERNELS
-from neighborwood.model.predictor import predictor
-from neighborwood.posterior.fitted import Fitted, spaced
+from neighborwood.model.names import spaced
+from neighborwood.posterior.fitted import Fitted
 from neighborwood.posterior.summary import quantiles
 
 _ROWS, _DRAWS = 100, 1000
@@ -35,24 +32,22 @@ def one_more_neighbor(fitted: Fitted) -> pd.DataFrame:
     Every class gets a neighbor of the same size, so that the classes can be compared.
     """
     fitted = fitted.thinned(_DRAWS)
-    model, values, kernel = fitted.model, fitted.values, KERNELS[fitted.model.kernel]
+    term, values = fitted.model.neighbors, fitted.values
     size, rows = _typical_neighbor(fitted.study)
     # Evenly spaced in crowding, a hundred rows give the average of all.
     assert fitted.segments is not None
     rows = rows[np.argsort(fitted.segments.counts[rows].sum(axis=1), kind="stable")]
-    _, study, crowding, linked = fitted.block(np.sort(rows[spaced(len(rows), _ROWS)]))
-    assert crowding is not None
+    _, bound, crowding, linked = fitted.block(np.sort(rows[spaced(len(rows), _ROWS)]))
+    study = bound.study
 
     def average(linked: np.ndarray) -> np.ndarray:
-        return per_trial(study, expected_response(study, model.family, values, linked)).mean(axis=1)
+        return per_trial(study, bound.expected(values, linked)).mean(axis=1)
 
-    decay, shape, exponent = (one[:, None] for one in KernelParameters.of(study, model, values))
-    distances = model.radius * _SHARES_OF_RADIUS
-    seen = np.tile(kernel.seen(distances, study.least_distance), (fitted.draws, 1))
-    added, changes = size**exponent * kernel.weight(seen, decay, shape), {}
+    distances, exponent = term.radius * _SHARES_OF_RADIUS, term.points(values).size_exponent
+    added, changes = size ** exponent[:, None] * term.weights(values, distances), {}
     for name, is_class in zip(study.classes, np.eye(len(study.classes)), strict=True):
         crowded = (crowding + np.outer(weight, is_class)[:, None] for weight in added.T)
-        after = [average(predictor(study, model, values, one)) for one in crowded]
+        after = [average(bound.predictor(values, one)) for one in crowded]
         changes[name] = np.column_stack(after) - average(linked)[:, None]
     if study.classes == CONSPECIFIC_CLASSES:
         changes[CONTRAST] = np.subtract(*changes.values())

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from threadpoolctl import threadpool_limits
 
 from neighborwood.base.study import Study, per_trial
-from neighborwood.model.families import expected_response, random_response
 from neighborwood.neighbors.segments import segments_of
-from neighborwood.posterior.fitted import Fitted, crowding_columns, model_of
+from neighborwood.posterior.fitted import Fitted, crowding_columns
+from neighborwood.posterior.posterior import Posterior
 from neighborwood.posterior.summary import quantiles
 
 _DRAWS = 1000
@@ -26,17 +25,17 @@ def _former_rows(new: Study, fitted: Study) -> np.ndarray:
 
 
 def _predicted(
-    study: Study, tree: xr.DataTree, counted: np.ndarray, seed: int
+    study: Study, posterior: Posterior, counted: np.ndarray, seed: int
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """A row a focal row, and draws of the summed expected response of the `counted` rows."""
     rng = np.random.default_rng(seed)
-    fitted = Fitted.of(study, segments_of(study, model_of(tree).radius), tree, rng, _DRAWS)
+    fitted = Fitted.of(study, segments_of(study, posterior.settings.radius), posterior, rng, _DRAWS)
     parts, total = [], np.zeros(fitted.draws)
     for block in fitted.blocks():
-        given = (block.study, fitted.model.family, fitted.values, block.predictor)
-        expected = expected_response(*given)
+        given = (fitted.values, block.predictor)
+        expected = block.bound.expected(*given)
         total += per_trial(block.study, expected)[:, counted[block.rows]].sum(axis=1)
-        mean, single = quantiles(expected), quantiles(random_response(*given, rng))
+        mean, single = quantiles(expected), quantiles(block.bound.random(*given, rng))
         columns = crowding_columns(block) | {
             "expected": expected.mean(axis=0),
             "expected_q2.5": mean["low"],
@@ -49,20 +48,20 @@ def _predicted(
 
 
 def predict(
-    new: Study, fitted: Study, tree: xr.DataTree, seed: int
+    new: Study, fitted: Study, posterior: Posterior, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row a plant; and one row on the mean change for the plants that both maps have."""
     former = _former_rows(new, fitted)
     shared = former >= 0
     with threadpool_limits(1):
-        table, after = _predicted(new, tree, shared, seed)
+        table, after = _predicted(new, posterior, shared, seed)
         summary: dict[str, object] = {"predicted": len(table), "in_both_maps": shared.sum()}
         if shared.any():
             old = fitted.select(former[shared])
             # Survival is predicted for one year, so the fitted map's must be as well.
             unshared = old.focal.columns.intersection(["interval"]).difference(new.focal.columns)
             old = replace(old, focal=old.focal.drop(columns=unshared))
-            earlier, before = _predicted(old, tree, np.ones(len(old.focal), dtype=bool), seed)
+            earlier, before = _predicted(old, posterior, np.ones(len(old.focal), dtype=bool), seed)
             places = np.searchsorted(np.sort(former[shared]), former[shared])
             table.loc[shared, "expected_in_fitted_map"] = earlier["expected"].to_numpy()[places]
             summary["mean_before"] = before.mean() / shared.sum()

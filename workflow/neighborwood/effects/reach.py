@@ -7,16 +7,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
+from neighborwood.model.kernels import KERNELS
 from neighborwood.model.names import Values
+from neighborwood.model.terms.neighbors import Neighbors
 from neighborwood.posterior.comparison import Difference, difference
+from neighborwood.posterior.posterior import Posterior
+from neighborwood.posterior.summary import quantiles
 
 TOLERATED_SHARE = 0.1
 _SURE = 0.95
+HALVING_DISTANCE = "halving distance"
 _LOG_2 = np.log(2)
 
 
-def share_beyond(model: NeighborhoodModel, values: Values) -> np.ndarray | None:
+def share_beyond(model: ModelSettings, values: Values) -> np.ndarray | None:
     """Of the kernel's weight over the plane. None for the kernels whose weight has no total."""
     radius = model.radius
     match model.kernel:
@@ -48,16 +53,40 @@ def halving_distance(kernel: str, values: Values) -> np.ndarray | None:
     return None
 
 
+def kernel_curve(term: Neighbors, values: Values) -> pd.DataFrame:
+    """A neighbor's weight by distance, relative to its peak."""
+    distances = term.radius * np.linspace(0.02 if KERNELS[term.kernel].singular else 0, 1, 80)
+    weights = term.weights(values, distances)
+    relative = weights / weights.max(axis=1, keepdims=True)
+    return pd.DataFrame({"distance": distances, **quantiles(relative)})
+
+
+def comparable(posterior: Posterior) -> dict[str, np.ndarray]:
+    """Draws of what means the same at every radius."""
+    term, values = posterior.model.neighbors, posterior.scalars
+    scale = "mean" if posterior.model.adds_sources else "sd"
+    quantities = {
+        f"{effect}\nper {scale} of crowding": values[effect] * values[spread]
+        for effect, spread in zip(term.effects, term.standardized_by, strict=True)
+    } | {
+        HALVING_DISTANCE: halving_distance(term.kernel, values),
+        "size exponent": values.get("size_exponent"),
+    }
+    return {name: draws for name, draws in quantities.items() if draws is not None}
+
+
 class RadiusVerdict(NamedTuple):
     verdict: Literal["too small", "large enough", "uncertain"]
     gain: Difference | None
     """Of the best of the larger radii over this one."""
+    share: dict[str, np.ndarray] | None
+    """Quantiles of the kernel's weight beyond the radius."""
 
 
 def judge_radius(
     scenario: str,
     share: np.ndarray | None,
-    models: Mapping[str, NeighborhoodModel],
+    models: Mapping[str, ModelSettings],
     scores: Mapping[str, pd.DataFrame],
 ) -> RadiusVerdict:
     """`models` and `scores` are those of the converged scenarios."""
@@ -67,10 +96,10 @@ def judge_radius(
         for name, model in models.items()
         if model.kernel == own.kernel and model.radius > own.radius
     ]
-    gain = max(larger, default=None)
+    gain, beyond = max(larger, default=None), None if share is None else quantiles(share)
     if any(one.is_gain for one in larger):
-        return RadiusVerdict("too small", gain)
+        return RadiusVerdict("too small", gain, beyond)
     chance_of_excess = np.nan if share is None else np.mean(share > TOLERATED_SHARE)
     if chance_of_excess <= 1 - _SURE or (gain and (share is None or not gain.is_tie)):
-        return RadiusVerdict("large enough", gain)
-    return RadiusVerdict("too small" if chance_of_excess >= _SURE else "uncertain", gain)
+        return RadiusVerdict("large enough", gain, beyond)
+    return RadiusVerdict("too small" if chance_of_excess >= _SURE else "uncertain", gain, beyond)

@@ -6,17 +6,16 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.base.study import CONSPECIFIC_CLASSES, Study
-from neighborwood.config.model import NeighborhoodModel
 from neighborwood.model import names
-from neighborwood.model.crowding import KernelParameters, exact_crowding
+from neighborwood.model.crowding import exact_crowding
+from neighborwood.model.model import Model
 from neighborwood.model.names import Values
 from neighborwood.neighbors.segments import segments_of
-from neighborwood.posterior.fitted import spaced
 
 _CELLS, _MOST_PAIRS, _DRAWS = 10_000, 1_000_000, 40
 
 
-def has_surface(study: Study, model: NeighborhoodModel) -> bool:
+def has_surface(study: Study, model: Model) -> bool:
     """Not where a plant's weight depends on who stands in the place."""
     depends = study.larger_only or study.classes == CONSPECIFIC_CLASSES or study.conspecific_only
     return model.adds_sources and study.measured is None and not depends
@@ -32,18 +31,17 @@ def _grid(sites: pd.DataFrame, sources: int, cells: int, radius: float) -> pd.Da
     return places.assign(plot=sites["plot"].iloc[0], stand=sites["stand"].max(), individual=-1)
 
 
-def seed_rain(study: Study, model: NeighborhoodModel, values: Values) -> pd.DataFrame:
+def seed_rain(study: Study, model: Model, values: Values) -> pd.DataFrame:
     """A row a cell: plot, x, y, and the posterior mean of what is `added` to the background."""
     plots, sources = study.focal.groupby("plot"), study.plants["stand"].value_counts()
-    cells = max(_CELLS // len(plots), 4)
+    term, cells = model.neighbors, max(_CELLS // len(plots), 4)
     grids = [
-        _grid(sites, sources.get(sites["stand"].max(), 0), cells, model.radius)
-        for _, sites in plots
+        _grid(sites, sources.get(sites["stand"].max(), 0), cells, term.radius) for _, sites in plots
     ]
     gridded = replace(study, focal=pd.concat(grids, ignore_index=True))
-    values = names.take(values, spaced(len(values["intercept"]), _DRAWS))
-    points = KernelParameters.of(study, model, values)
-    crowding = exact_crowding(gridded, segments_of(gridded, model.radius), model.kernel, points)
-    effects = np.column_stack([values[name] for name in names.by_class("effect", study)])
+    values = names.take(values, names.spaced(len(values["intercept"]), _DRAWS))
+    points = term.points(values)
+    crowding = exact_crowding(gridded, segments_of(gridded, term.radius), term.kernel, points)
+    effects = np.column_stack([values[name] for name in term.effects])
     added = (crowding * effects[:, None]).sum(axis=2).mean(axis=0)
     return gridded.focal[["plot", "x", "y"]].assign(added=added)

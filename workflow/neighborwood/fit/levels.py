@@ -1,156 +1,126 @@
-"""What each level's own rows say of its effect, which stan/functions/groups.stan builds on.
+"""The sampled Gaussian effects as data for stan/functions/groups.stan.
 
-It only chooses the sampler's coordinates: a rough guess costs speed, and never changes a result.
+What each level's own rows say of its effect only chooses the sampler's coordinates: a rough guess
+costs speed, and never changes a result.
 """
 
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from neighborwood.fit.layouts import Layout
+from neighborwood.condense.condensed import Condensed
+from neighborwood.condense.peak import Peak
+from neighborwood.condense.surface import Surface, effects_in
 from neighborwood.fit.problem import Problem
-from neighborwood.model.crowding import KernelParameters
-from neighborwood.model.families import log_likelihood
-from neighborwood.model.names import Values
-from neighborwood.model.parameters import response_scale
-from neighborwood.model.predictor import class_parts, group_part, predictor
+from neighborwood.model.scalars import Ids
+from neighborwood.model.terms.base import Gaussian, Given
+
+_PARAMETERIZATIONS = {"centered": 1, "non_centered": 2, "auto": 3}
 
 
-@dataclass(frozen=True)
-class LevelEvidence:
-    """A level's rows measure its effect as (score - what the predictor explains) / information."""
+class Evidence(NamedTuple):
+    """The log likelihood near the peak, as a function of the predictor at the program's rows."""
 
-    information: np.ndarray
+    surface: Surface
+    free: np.ndarray
+    given: Given
     score: np.ndarray
-    intercept_information: np.ndarray
-    """Zero for the levels that vary an effect."""
-    covariate_sums: np.ndarray
-    """Times `coef`, what the covariates explain."""
-    crowding_weights: list[sparse.csr_array]
-    """For each class, of shape (level, focal row). See `explained_by_crowding`."""
-    overlaps: sparse.csr_array
-    """Times the levels' effects, what coarser groups explain."""
+    precision: sparse.csr_array
 
-    def stan_data(self, layout: Layout) -> dict[str, Any]:
-        blocks = self.crowding_weights
-        if blocks and layout.projection:
-            pairs = zip(blocks, layout.projection.vectors, strict=True)
-            blocks = [sparse.csr_array(weights @ vectors) for weights, vectors in pairs]
-        sums = sparse.hstack(blocks or [sparse.csr_array((len(self.score), 1))], format="csr")
-        dense = {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray)}
-        return dense | _sparse_data("summand", sums) | _sparse_data("overlap", self.overlaps)
+    @staticmethod
+    def on_all_rows(surface: Surface, peak: Peak) -> "Evidence":
+        state = peak.state
+        # An outlier's own weight is near zero, though its level is as well measured as any.
+        weight = np.maximum(state.sites.weight, state.sites.information / 2)
+        given = surface.given(peak.free[None], effects_in(surface.model, state.given.values))
+        return Evidence(surface, peak.free, given, state.score, sparse.diags_array(weight).tocsr())
+
+    @staticmethod
+    def on_anchors(condensed: Condensed) -> "Evidence":
+        likelihood, free = condensed.likelihood, condensed.peak.free
+        summarize, given = (
+            likelihood.summarize,
+            condensed.anchored.given(free[None], condensed.held),
+        )
+        score = (
+            likelihood.summaries - summarize @ condensed.at_anchors(free[None], {})[0]
+        ) @ summarize
+        precision = sparse.csr_array(summarize.T @ summarize)
+        return Evidence(condensed.anchored, free, given, score, precision)
 
 
-def _sparse_data(name: str, matrix: sparse.csr_array) -> dict[str, Any]:
+def _partners(problem: Problem, term: Gaussian) -> list[str]:
+    model = problem.model
+    return [
+        name
+        for name, scalar in model.scalars.items()
+        if name in term.partners and scalar.positive == model.adds_sources
+    ]
+
+
+def _placement(problem: Problem, evidence: Evidence) -> dict[str, Any]:
+    model, given, n_rows = problem.model, evidence.given, len(evidence.score)
+    standardized = model.standardized(evidence.free)
+    linked = evidence.surface.bound.predictor(given.values, given.crowding)[0]
+    information, score, reach = np.zeros((3, problem.n_levels))
+    pulls = [sparse.csr_array((0, n_rows))]
+    for term in sorted(problem.sampled, key=lambda term: problem.slices[term.key].start):
+        at, leverage = problem.slices[term.key], np.ravel(term.leverage(given))
+        design = sparse.csr_array(given.designs[term.key].matrix * leverage[:, None])
+        pull = sparse.csr_array(design.T @ evidence.precision)
+        information[at], score[at] = (pull * design.T).sum(axis=1), evidence.score @ design
+        if term.follows_kernel:
+            score[at] += information[at] * given.values[term.key][0]
+            pulls.append(sparse.csr_array(pull.shape))
+            continue
+        score[at] += pull @ linked
+        for name in _partners(problem, term)[:1]:
+            reach[at] = pull @ design.sum(axis=1)
+            score[at] -= reach[at] * (np.log if model.adds_sources else float)(standardized[name])
+        pulls.append(pull)
+    variance, pull = standardized.get("sigma", 1.0) ** 2, sparse.vstack(pulls, format="csr")
     return {
-        f"n_{name}s": matrix.nnz,
-        name: matrix.data,
-        f"{name}_column": matrix.indices + 1,
-        f"first_{name}": matrix.indptr + 1,
+        "information": variance * np.maximum(information, 1e-9),
+        "score": variance * score,
+        "score_per_partner": variance * reach,
+        "n_pulls": pull.nnz,
+        "pull": variance * pull.data,
+        "pull_row": pull.indices + 1,
+        "first_pull": pull.indptr + 1,
     }
 
 
-def _leverage_matrix(problem: Problem, leverages: list[np.ndarray]) -> sparse.csr_array:
-    """The slope of each row's predictor in each level's effect, of shape (level, focal row)."""
-    n_focal = len(problem.study.focal)
-    matrix = sparse.csr_array((problem.n_levels, n_focal))
-    for term, levels, leverage in zip(problem.terms, problem.level_slices, leverages, strict=True):
-        places = (levels.start + term.level_of_row, np.arange(n_focal))
-        matrix += sparse.csr_array((leverage, places), shape=matrix.shape)
-    return matrix
-
-
-def _varies_intercept(problem: Problem) -> np.ndarray:
-    varies = np.zeros(problem.n_levels)
-    for term, levels in zip(problem.terms, problem.level_slices, strict=True):
-        varies[levels] = term.varied_class is None
-    return varies
-
-
-def _newton_step(
-    problem: Problem, values: Values, linked: np.ndarray, leverage: sparse.csr_array
-) -> tuple[LevelEvidence, sparse.csr_array]:
-    """The evidence of a change in each effect, and each row's weight in an intercept's score."""
-    study, family = problem.study, problem.model.family
-    sigma = values["sigma"][0] if "sigma" in values else 1.0
-    step = 1e-3 * sigma
-    below, at, above = (
-        log_likelihood(study, family, values, linked + shift)[0] for shift in (-step, 0, step)
-    )
-    slope = (above - below) / (2 * step) * sigma**2
-    curvature = np.maximum((2 * at - above - below) / step**2 * sigma**2, 1e-4)
-    if family == "student_t":
-        # An outlier's own curvature is negative, though its level is as well measured as any.
-        curvature[:] = curvature.mean()
-    information = leverage**2 @ curvature + 1e-9
-    # Far from the answer, a Newton step on a log or logit scale overshoots.
-    limit = 3 * response_scale(study, family)[1] * information
-    score, varies = np.clip(leverage @ slope, -limit, limit), _varies_intercept(problem)
-    weights = sparse.csr_array(leverage * curvature * varies[:, None])
-    no_sums = np.zeros((problem.n_levels, study.covariates.shape[1]))
-    no_overlaps = sparse.csr_array((problem.n_levels, problem.n_levels))
-    return LevelEvidence(
-        information, score, information * varies, no_sums, [], no_overlaps
-    ), weights
-
-
-def first_evidence(problem: Problem) -> LevelEvidence:
-    """Before any fit, from a model with nothing but the response's average."""
-    study = problem.study
-    values = {name: np.array([scalar.typical]) for name, scalar in problem.estimated.items()}
-    values["typical_size"] = np.ones(1)
-    linked = np.full((1, len(study.focal)), response_scale(study, problem.model.family)[0])
-    linked += np.log(np.asarray(study.focal.get("exposure", 1.0)))
-    leverage = _leverage_matrix(problem, [np.ones(len(study.focal))] * len(problem.terms))
-    evidence, _ = _newton_step(problem, values, linked, leverage)
-    return replace(evidence, score=evidence.score * _varies_intercept(problem))
-
-
-def evidence_at(problem: Problem, layout: Layout, variables: Values) -> LevelEvidence:
-    """At one point, given as the Stan program's variables."""
-    if not problem.terms:
-        return first_evidence(problem)
-    study, model, values = problem.study, problem.model, problem.values(variables)
-    crowding = layout.crowding(KernelParameters.of(study, model, values))
-    effect = np.array([values[name][0] for name in problem.effects])
-    center, of_intercept = variables.get("crowding_mean", effect), np.ones(len(study.focal))
-    of_effects, felt = np.zeros((2, len(study.focal), len(effect)))
-    if crowding is not None and model.adds_sources:
-        added = np.concatenate(class_parts(study, model, values, crowding)).T
-        added *= np.exp(np.ravel(group_part(study, values)))[:, None]
-        of_effects = added / (values["intercept"] + added.sum(axis=1, keepdims=True))
-        of_intercept = of_effects.sum(axis=1)
-    elif crowding is not None:
-        felt = crowding[0] - center
-        of_effects = felt / variables["crowding_sd"]
-    varied = [term.varied_class for term in problem.terms]
-    leverage = _leverage_matrix(
-        problem, [of_intercept if one is None else of_effects[:, one] for one in varied]
-    )
-    linked = predictor(study, model, values, crowding)
-    step, weights = _newton_step(problem, values, linked, leverage)
-
-    covariates = study.covariates.reindex(study.focal.index)
-    covariate_sums = weights @ (covariates - covariates.mean()).to_numpy(float)
-    coef = np.array([values[f"coef[{name}]"][0] for name in covariates])
-    score = step.score + step.information * variables["level_effect"]
-    score += covariate_sums @ coef + weights @ (felt @ effect)
-    # Levels are numbered from the coarsest grouping to the finest.
-    of_intercepts = sparse.csr_array(leverage * _varies_intercept(problem)[:, None])
-    overlaps = sparse.tril(weights @ of_intercepts.T, k=-1, format="csr")
-    score += overlaps @ variables["level_effect"]
-    by_class = [weights] * len(effect)
-    if crowding is not None and model.adds_sources:
-        # A weighted mean of each row's sources relative to what they are at this point.
-        sources = np.maximum(crowding[0] @ effect, 1e-9 * center @ effect)
-        relative = sparse.csr_array(weights * (of_intercept / sources) / step.information[:, None])
-        by_class = [relative * share for share in effect * center]
-    return replace(
-        step,
-        score=score,
-        covariate_sums=covariate_sums,
-        crowding_weights=by_class,
-        overlaps=overlaps,
-    )
+def level_data(
+    problem: Problem, evidence: Evidence, parameterization: str, ids: Ids
+) -> dict[str, Any]:
+    model, given, terms = problem.model, evidence.given, problem.sampled
+    varied = [term for term in terms if term.follows_kernel]
+    held = [term for term in model.gaussians if term.follows_kernel and term not in varied]
+    added = [given.designs[term.key] for term in terms if not term.follows_kernel]
+    starts = np.cumsum([1, *(design.level.size for design in added)])
+    return _placement(problem, evidence) | {
+        "parameterization": _PARAMETERIZATIONS[parameterization],
+        "n_groupings": len(terms),
+        "n_levels": problem.n_levels,
+        "n_varied": len(varied),
+        "n_held": len(held),
+        "sd_id": [ids(term.sd.name) for term in terms],
+        "first_level": [problem.slices[term.key].start + 1 for term in terms],
+        "last_level": [problem.slices[term.key].stop for term in terms],
+        "is_partner": np.array(
+            [np.isin(list(model.scalars), _partners(problem, t)) for t in terms], int
+        ),
+        "level_of_row": np.array(
+            [given.designs[t.key].level[:, 0] + problem.slices[t.key].start + 1 for t in varied]
+        ),
+        "held_deviation": np.array([np.ravel(term.at_rows(given)) for term in held]),
+        "n_entries": starts[-1] - 1,
+        "entry": np.concatenate([[], *(design.weight.ravel() for design in added)]),
+        "entry_level": np.concatenate(
+            [starts[:0], *(design.level.ravel() + 1 for design in added)]
+        ),
+        "first_entry": np.array(
+            [d.matrix.indptr + at for d, at in zip(added, starts, strict=False)]
+        ),
+    }

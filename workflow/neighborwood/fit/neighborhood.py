@@ -1,8 +1,7 @@
 """One scenario, from a study to a posterior."""
 
 import logging
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
@@ -11,151 +10,111 @@ from threadpoolctl import threadpool_limits
 from neighborwood.base.clock import Clock
 from neighborwood.base.study import Study
 from neighborwood.condense.nodes import Basis
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
-from neighborwood.fit.exactness import check_exactness
-from neighborwood.fit.layouts import MAX_SEGMENT_PAIRS, Layout, refuse_unfit_neighbors
-from neighborwood.fit.problem import Problem
-from neighborwood.fit.search import Prepared, Search
-from neighborwood.model.crowding import KernelParameters
-from neighborwood.model.names import DIMENSIONS
+from neighborwood.fit.attempt import Attempt, Sampler
+from neighborwood.fit.problem import Problem, end_to_end
+from neighborwood.fit.refusals import refuse_unfit
+from neighborwood.fit.result import build_result
+from neighborwood.fit.routes import Route, routes
+from neighborwood.fit.search import Found, Search
+from neighborwood.model.bound import Bound
+from neighborwood.model.build import build_model
 from neighborwood.neighbors.segments import Segments
-from neighborwood.posterior.build import build_posterior
-from neighborwood.posterior.stored import thin_if_large, to_dataset
-from neighborwood.sampling.engine import Draws, sample
-from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import load_model
-from neighborwood.sampling.starts import Start
 
 log = logging.getLogger(__name__)
 
-# Up to this many pairs and rows, a gradient over segments is as cheap as one over the nodes.
-_FEW_TERMS = 200
 _REFINEMENTS = 3
+# What compression and anchors may add to the log likelihood: of all rows, and condensed.
+_ERROR, _CONDENSED_ERROR = 0.002, 0.01
+_CARE = 10.0
 
 
-def _reparameterized(problem: Problem, draws: Draws) -> Start:
-    """A start for centered or non-centered group effects, from draws of the adaptive form."""
-    scalars, effects = draws.run.variables["scalars"], draws.run.variables["level_effect"].copy()
-    for term, (levels, sd) in enumerate(zip(problem.level_slices, problem.term_sds, strict=True)):
-        at = term - len(problem.terms)
-        centered = problem.model.parameterization == "centered"
-        effects[..., levels] /= sd.typical if centered else scalars[..., at, None]
-    columns = [s.to_free(scalars[..., at]) for at, s in enumerate(problem.scalars) if s.prior]
-    free = np.concatenate([np.stack(columns, axis=-1), effects], axis=-1)
-    return Start(Metric.of_draws(free, draws.start.metric.dense), free[:, -1])
+class _Fit:
+    def __init__(self, sampler: Sampler, fineness: float) -> None:
+        self.sampler, self.search, self.fineness = sampler, sampler.search, fineness
+        self.basis = self._compress()
+        log.info("Searching for the posterior's peaks")
+        self.found: Found = self.search.roughly(self.basis)
 
+    def _compress(self) -> Basis | None:
+        segments, bound = self.sampler.segments, self.search.bound
+        if segments is None:
+            return None
+        log.info("Compressing %s pairs", f"{segments.size:,}")
+        with self.search.clock.stage("compression"):
+            return Basis.of(bound.study, segments, bound.model.neighbors, self.fineness)
 
-def _sample(search: Search, prepared: Prepared, sampling: Sampling) -> Draws:
-    report = search.problem.report
-    return sample(prepared.program, prepared.start, report, sampling, search.rng, search.clock)
+    def _refine(self, failed: Attempt) -> None:
+        assert failed.exactness
+        if failed.exactness.basis_error > self.found.tolerance:
+            self.fineness = max(1.5 * self.fineness, 1.0)
+            self.basis = self._compress()
+        draws = failed.problem.free(end_to_end(failed.draws.run.variables))
+        self.found = self.search.revisited(
+            self.basis, self.found, draws, failed.exactness.points, _CARE
+        )
 
+    def refined(self, problem: Problem) -> Iterator[Attempt]:
+        """Attempts on one route, until one passes its check or refining no longer helps."""
+        error = _CONDENSED_ERROR if problem.route.is_condensed else _ERROR
+        self.found, before = self.search.finely(self.basis, self.found, error), np.inf
+        for refinement in range(_REFINEMENTS + 1):
+            attempt = self.sampler.compressed(problem, self.found, error / 3**refinement)
+            yield attempt
+            if attempt.exactness is None:
+                return
+            gap = attempt.exactness.gap
+            log.info("The gap to the true log likelihood has an sd of %.2g", gap)
+            is_stuck = problem.route.is_condensed and not gap < 0.7 * before
+            if attempt.is_exact_enough or is_stuck or refinement == _REFINEMENTS:
+                return
+            before = gap
+            self._refine(attempt)
 
-def _sample_as_asked(
-    search: Search, prepared: Prepared, sampling: Sampling
-) -> tuple[Prepared, Draws]:
-    """Modes are no guide to centered group effects, so the adaptive form is sampled first."""
-    problem, draws = search.problem, _sample(search, prepared, sampling)
-    if problem.parameterization == "auto":
-        return prepared, draws
-    program = search.program(prepared.layout, prepared.evidence, problem.parameterization)
-    prepared = replace(prepared, program=program, start=_reparameterized(problem, draws))
-    return prepared, _sample(search, prepared, sampling)
-
-
-def _fit_compressed(
-    search: Search, layout: Layout, sampling: Sampling, fineness: float
-) -> tuple[Prepared, Draws, dict[str, Any]]:
-    """Refined and fitted again until it agrees with the exact likelihood, or gives up."""
-    assert layout.segments is not None
-    visited: list[KernelParameters] = []
-    basis, gaps = None, []
-    for refinement in range(_REFINEMENTS + 1):
-        if basis is None:
-            log.info("Compressing %s pairs", f"{layout.segments.size:,}")
-            with search.clock.stage("compression"):
-                basis = Basis.of(layout.study, layout.segments, layout.model, fineness)
-        log.info("Searching for starts and a metric")
-        prepared = search.compressed(layout, basis, visited, care=10.0**refinement)
-        prepared, draws = _sample_as_asked(search, prepared, sampling)
-        with search.clock.stage("exactness check"):
-            exactness = check_exactness(search.problem, prepared.layout, draws)
-        log.info("The gap to the exact log likelihood varies by %.2g", exactness.gap)
-        gaps.append(exactness.gap)
-        assert prepared.layout.projection
-        rank = prepared.layout.projection.rank
-        record = {"passed": exactness.passed, "gaps": gaps, "fineness": fineness, "rank": rank}
-        if exactness.passed:
-            break
-        visited.append(exactness.points)
-        if not exactness.basis_suffices:
-            basis, fineness = None, max(1.5 * fineness, 1.0)
-    return prepared, draws, record
-
-
-def _fit(
-    search: Search, exact: Layout, sampling: Sampling, fineness: float
-) -> tuple[Draws, str, dict[str, Any]]:
-    """The draws, the layout that gave them, and the record of compression."""
-    problem, segments, asked = search.problem, exact.segments, search.problem.model.layout
-    few = segments is None or segments.size + segments.counts.size <= _FEW_TERMS
-    if segments is None or (few and asked != "compressed"):
-        return _sample_as_asked(search, search.exact(exact), sampling)[1], exact.name, {}
-    prepared, draws, record = _fit_compressed(search, exact, sampling, fineness)
-    is_enough = record["passed"] and asked in ("auto", "compressed")
-    if is_enough or segments.size > MAX_SEGMENT_PAIRS:
-        return draws, "compressed", record
-    log.info("Sampling the %s layout, with starts and metric from the compressed one", exact.name)
-    program = search.program(exact, prepared.evidence, problem.parameterization)
-    is_same = record["passed"] and not draws.diagnostics.problems
-    prepared = replace(
-        prepared, program=program, start=replace(draws.start, needs_warmup=not is_same)
-    )
-    return _sample(search, prepared, sampling), exact.name, record
+    def attempts(self, ways: list[Route], must_sum_pairs: bool) -> list[Attempt]:
+        made: list[Attempt] = []
+        for route in ways:
+            problem = Problem(self.search.bound, route)
+            if route.layout != "compressed":
+                log.info("Sampling the %s layout, from the compressed fit", route.layout)
+                return [*made, self.sampler.over_pairs(problem, made[-1])]
+            made += self.refined(problem)
+            # Only what condensing caused can be mended by another route.
+            mixes = not (route.is_condensed and made[-1].draws.problems)
+            if made[-1].is_exact_enough and mixes and not must_sum_pairs:
+                break
+        return made
 
 
 def fit_neighborhood(
     study: Study,
     segments: Segments | None,
-    model: NeighborhoodModel,
+    settings: ModelSettings,
     sampling: Sampling,
     seed: int,
     threads: int = 1,
     fineness: float = 1.0,
+    ways: list[Route] | None = None,
 ) -> xr.DataTree:
     """A fit that misses its diagnostics is returned too, with `converged` 0 and its problems.
 
-    `fineness` scales the number of nodes that compression tries first.
+    `fineness` scales the number of nodes that compression tries first. `ways` replaces the
+    routes that the settings and the data's size call for.
     """
-    segments = segments if model.neighbors else None
-    if segments is not None:
-        refuse_unfit_neighbors(study, segments, model, model.layout)
-    problem, clock = Problem.of(study, model), Clock()
     load_model("neighborhood")
-    search = Search(problem, threads, np.random.default_rng(seed), clock)
-    is_matrix = model.layout == "matrix" and segments is not None
-    exact = Layout("matrix" if is_matrix else "segment", study, model, segments)
+    segments, clock = segments if settings.neighbors else None, Clock()
+    rng = np.random.default_rng(seed)
     # Sums in BLAS depend on its number of threads, and the draws must not depend on --cores.
-    with threadpool_limits(1), clock.stage("other"):
-        draws, layout, compression = _fit(search, exact, sampling, fineness)
-    problems = []
-    if layout == "compressed" and not compression["passed"]:
-        gap = compression["gaps"][-1]
-        problems.append(f"compression failed its check (gap {gap:.2g}); try a smaller radius")
-    tree = build_posterior(
-        draws,
-        settings=model.model_dump(mode="json") | {"sampling": sampling.model_dump(mode="json")},
-        seed=seed,
-        clock=clock,
-        dimensions=DIMENSIONS,
-        further_problems=problems,
-        priors={name: str(scalar.prior) for name, scalar in problem.estimated.items()},
-        default_priors=[name for name, s in problem.estimated.items() if not s.users_prior],
-        layout=layout,
-        compression=compression,
-    )
-    if scales := problem.scales(draws.run.variables):
-        stored = tree["posterior"].to_dataset()
-        tree["posterior"] = stored.assign(to_dataset(scales, DIMENSIONS).data_vars)
-    thin_if_large(tree, "group_effect")
-    return tree
+    # A search tries points that overflow, and finds them low.
+    with threadpool_limits(1), np.errstate(all="ignore"), clock.stage("starts"):
+        bound = Bound.of(build_model(study, settings), study)
+        ways = ways or routes(bound, segments, settings)
+        refuse_unfit(bound, segments, settings.layout, ways[0])
+        fit = _Fit(
+            Sampler(Search(bound, rng, clock), segments, settings, sampling, threads), fineness
+        )
+        attempts = fit.attempts(ways, settings.layout in ("segment", "matrix"))
+    with threadpool_limits(1):
+        return build_result(attempts, fit.sampler, fit.fineness, seed)

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from neighborwood.base.study import Study
-from neighborwood.model.parameters import scalars_of
+from neighborwood.model.build import build_model
 from neighborwood.tidy.reach import refuse_unreached
 
 
@@ -14,7 +14,7 @@ def check_stem_map(study: Study, entry: Any) -> list[str]:
     for radius in {min(entry.radius), max(entry.radius)}:
         refuse_unreached(study, radius)
     for kernel in entry.kernel:
-        scalars_of(study, entry.scenario_model(kernel=kernel))
+        build_model(study, entry.scenario_model(kernel=kernel))
     return study_lines(study)
 
 

@@ -1,90 +1,87 @@
-"""Values of the kernel's parameters: where to start a search, and where to be accurate."""
+"""Points on the sampler's scale: where to start a search, and where to be accurate."""
 
 import numpy as np
 
-from neighborwood.fit.problem import Problem
-from neighborwood.model.crowding import KernelParameters
-from neighborwood.model.prior_draws import draw_prior
-from neighborwood.sampling.metric import Metric
+from neighborwood.config.priors import Prior
+from neighborwood.model.model import Model
+from neighborwood.model.priors import draw_prior
+from neighborwood.model.scalars import Scalar
 
 _POINTS = 120
-# The projection holds this many standard deviations around a mode.
+# Compression holds this many standard deviations around a mode.
 _REACH = 5.0
+# Along a flat direction a normal approximation reaches much further than the posterior.
+_FURTHEST = 2.5
 _START_QUANTILES = (0.5, 0.05, 0.95, 0.75)
 
 
-def kernel_names(problem: Problem) -> list[str]:
-    return [name for name in KernelParameters._fields if name in problem.estimated]
-
-
-def _as_points(problem: Problem, values: dict[str, np.ndarray], count: int) -> KernelParameters:
-    return KernelParameters.of(problem.study, problem.model, {"": np.ones(count)} | values)
-
-
-def join(*ranges: KernelParameters) -> KernelParameters:
-    return KernelParameters(*map(np.concatenate, zip(*ranges, strict=True)))
-
-
-def points_at(problem: Problem, free: np.ndarray) -> KernelParameters:
-    """From rows on the sampler's scale."""
-    values = {
-        name: problem.estimated[name].from_free(free[:, problem.place(name)])
-        for name in kernel_names(problem)
-    }
-    return _as_points(problem, values, len(free))
-
-
-def _prior_draws(
-    problem: Problem, name: str, default: bool, rng: np.random.Generator
+def _quantiles(
+    scalar: Scalar, prior: Prior, shares: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Evenly spread quantiles from 1 in 2,000 to its opposite, ascending."""
-    scalar = problem.estimated[name]
-    prior = scalar.prior if scalar.prior and not default else scalar.default_prior
-    assert prior and scalar.default_prior
-    prior = scalar.default_prior if prior.distribution == "flat" else prior
-    draws = draw_prior(prior, 4000, rng)
+    draws = draw_prior(scalar.default_prior if prior.distribution == "flat" else prior, 4000, rng)
     draws = draws[draws > 0] if scalar.positive else draws
+    return scalar.to_free(np.quantile(draws, shares)) if len(draws) else np.zeros(len(shares))
+
+
+def prior_range(model: Model, default: bool, rng: np.random.Generator) -> np.ndarray:
+    """Kernels over the default priors or those in force, from 1 in 2,000 to its opposite."""
     # Logistic spacing puts as many points in the tails as in the middle.
     shares = 1 / (1 + np.exp(-np.linspace(-7.6, 7.6, _POINTS)))
-    return np.quantile(draws, shares) if len(draws) else np.full(_POINTS, scalar.typical)
+    free = np.zeros((_POINTS, len(model.scalars)))
+    for name, place in zip(model.kernel_names, model.places(model.kernel_names), strict=True):
+        scalar = model.scalars[name]
+        prior = scalar.default_prior if default else scalar.prior
+        free[:, place] = rng.permutation(_quantiles(scalar, prior, shares, rng))
+    return free
 
 
-def prior_range(problem: Problem, default: bool, rng: np.random.Generator) -> KernelParameters:
-    """Over the default priors, or over those in force."""
-    values = {
-        name: rng.permutation(_prior_draws(problem, name, default, rng))
-        for name in kernel_names(problem)
-    }
-    return _as_points(problem, values, _POINTS)
-
-
-def guesses(problem: Problem, rng: np.random.Generator) -> np.ndarray:
+def guesses(model: Model, rng: np.random.Generator) -> np.ndarray:
     """Starts with no effect and kernels from narrow to wide, and one where the user expects."""
-    names = kernel_names(problem)
-    free = np.zeros((len(_START_QUANTILES), len(problem.estimated) + problem.n_levels))
-    for turn, name in enumerate(names):
-        scalar = problem.estimated[name]
-        assert scalar.default_prior
-        draws = draw_prior(scalar.default_prior, 1000, rng)
-        draws = draws[draws > 0] if scalar.positive else draws
-        starts = np.quantile(draws, _START_QUANTILES if turn == 0 else (0.5, 0.25, 0.5, 0.75))
+    free = np.zeros((len(_START_QUANTILES), len(model.scalars)))
+    for turn, place in enumerate(model.places(model.kernel_names)):
+        scalar = model.scalars[model.kernel_names[turn]]
+        shares = np.array(_START_QUANTILES if turn == 0 else (0.5, 0.25, 0.5, 0.75))
+        free[:, place] = _quantiles(scalar, scalar.default_prior, shares, rng)
         if scalar.users_prior:
-            starts[-1] = np.median(_prior_draws(problem, name, False, rng))
-        free[:, problem.place(name)] = scalar.to_free(starts)
-    return free if names else free[:1]
+            free[-1, place] = _quantiles(scalar, scalar.prior, np.array([0.5]), rng)[0]
+    return free if model.kernel_names else free[:1]
 
 
-def mode_range(
-    problem: Problem, centers: np.ndarray, metric: Metric, rng: np.random.Generator
-) -> KernelParameters:
-    """Around the modes, as far as the Laplace approximation's tails reach."""
-    places = [problem.place(name) for name in kernel_names(problem)]
-    free = centers[np.arange(_POINTS // 2) % len(centers)]
-    if places:
-        directions = rng.standard_normal((len(free), len(places)))
-        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-        steps = directions @ np.linalg.cholesky(metric.covariance[np.ix_(places, places)]).T
-        reach = _REACH * np.sqrt(rng.random((len(free), 1)))
-        # Along a flat direction the approximation reaches much further than the posterior.
-        free[:, places] += np.clip(reach * steps, -2.5, 2.5)
-    return points_at(problem, free)
+def around(
+    model: Model, centers: np.ndarray, covariance: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """As if drawn from normal distributions about the centers."""
+    count = 60 + 2 * len(covariance)
+    steps = rng.standard_normal((count, len(covariance))) @ np.linalg.cholesky(covariance).T
+    return centers[np.arange(count) % len(centers)] + _within_reach(model, steps)
+
+
+def outskirts(
+    model: Model, centers: np.ndarray, covariance: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Like `around`, but as far as the tails reach."""
+    # With the kernel's parameters first, a step's leading coordinates alone decide the kernel.
+    kernel = model.places(model.kernel_names)
+    order = np.array([*kernel, *np.setdiff1d(np.arange(len(covariance)), kernel)])
+    white = 2 * rng.standard_normal((_POINTS // 2, len(order)))
+    leading = white[:, : len(kernel)]
+    leading *= (
+        _REACH
+        * np.sqrt(rng.random((len(white), 1)))
+        / np.linalg.norm(leading, axis=1, keepdims=True)
+    )
+    steps = np.empty_like(white)
+    steps[:, order] = white @ np.linalg.cholesky(covariance[np.ix_(order, order)]).T
+    return centers[np.arange(len(steps)) % len(centers)] + _within_reach(model, steps)
+
+
+def _within_reach(model: Model, steps: np.ndarray) -> np.ndarray:
+    bends = [one.positive or name in model.kernel_names for name, one in model.scalars.items()]
+    return np.where(bends, np.clip(steps, -_FURTHEST, _FURTHEST), steps)
+
+
+def with_kernels(model: Model, points: np.ndarray, kernels: np.ndarray) -> np.ndarray:
+    """A point for each of `kernels`, with its other parameters from `points`."""
+    mixed, places = points[np.arange(len(kernels)) % len(points)], model.places(model.kernel_names)
+    mixed[:, places] = kernels[:, places]
+    return mixed

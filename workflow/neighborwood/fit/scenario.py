@@ -7,7 +7,7 @@ from typing import Any
 import xarray as xr
 
 from neighborwood.base.study import Study
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.neighbors.files import read_segments
@@ -19,7 +19,7 @@ def fit_scenario(
     study: Study, settings: Mapping[str, Any], threads: int, folder: Path | None = None
 ) -> xr.DataTree:
     """`folder` has the scenario's segments, if they were found before."""
-    model, sampling = NeighborhoodModel(**settings["model"]), Sampling(**settings["sampling"])
+    model, sampling = ModelSettings(**settings["model"]), Sampling(**settings["sampling"])
     segments = None
     if model.neighbors:
         segments = read_segments(folder) if folder else segments_of(study, model.radius)

@@ -1,139 +1,153 @@
-"""Finding the posterior: its modes, a metric, and a projection that is accurate there."""
+"""Finding the posterior: its peaks, and a projection of crowding that is accurate there."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from neighborwood.base.clock import Clock
+from neighborwood.condense.marginal import Marginal
 from neighborwood.condense.nodes import Basis
+from neighborwood.condense.peak import Peak, climb, find_peak
 from neighborwood.condense.projection import Projection
+from neighborwood.condense.surface import Surface, kernels_at
+from neighborwood.condense.system import System
 from neighborwood.fit import ranges
-from neighborwood.fit.layouts import Layout
-from neighborwood.fit.levels import LevelEvidence, evidence_at, first_evidence
-from neighborwood.fit.problem import Problem
-from neighborwood.fit.stan_data import stan_data
-from neighborwood.model.crowding import KernelParameters
-from neighborwood.sampling.metric import Metric
-from neighborwood.sampling.program import Mode, Program
-from neighborwood.sampling.starts import Start, find_modes, start_near
+from neighborwood.model.bound import Bound
+from neighborwood.model.model import Model
 
 # Below this many standard errors, no effect with any kernel holds mass, however narrow the mode.
 _STRONG = 6.0
-_SEARCH_TOLERANCE = 1e-2
+# A peak this far below the highest, in log density, is taken to hold no mass.
+_NEGLIGIBLE = 8.0
+# Of crowding, in its standard deviations.
+_SEARCH_TOLERANCE, _LOOSEST = 1e-2, 2e-3
 
 
 @dataclass(frozen=True)
-class Prepared:
-    """All that sampling needs."""
+class Found:
+    surface: Surface
+    peak: Peak
+    rivals: np.ndarray
+    """Other peaks that hold mass."""
+    typical: np.ndarray
+    """Points like draws from the posterior."""
+    remote: np.ndarray
+    """Points as far as it may reach."""
+    tolerance: float = 0.0
+    """Of the projection."""
 
-    layout: Layout
-    evidence: LevelEvidence
-    program: Program
-    start: Start
 
-
-def _strength(problem: Problem, metric: Metric) -> float:
+def _strength(model: Model, peak: Peak) -> float:
     """The strongest crowding effect, in standard errors."""
-    errors = np.sqrt(metric.covariance.diagonal())
-    return max(
-        (1 if problem.estimated[name].positive else abs(metric.origin[problem.place(name)]))
-        / errors[problem.place(name)]
-        for name in problem.effects
-    )
+    places = model.places(model.effects)
+    sizes = np.where([model.scalars[name].positive for name in model.effects], 1, peak.free[places])
+    return float(np.max(np.abs(sizes) / np.sqrt(peak.covariance.diagonal()[places]), initial=0))
 
 
-def _agree(problem: Problem, before: Metric, after: Metric) -> bool:
+def _amplitude(found: Found) -> float:
+    """What an error in crowding of one standard deviation would do to the log likelihood."""
+    surface, state = found.surface, found.peak.state
+    model, crowding = surface.model, state.given.crowding
+    spread = np.zeros_like(crowding) + crowding.std(axis=1, keepdims=True)
+    values = dict(state.given.values)
+    for name, place in zip(model.effects, model.places(model.effects), strict=True):
+        scalar, free = model.scalars[name], found.typical[:, place]
+        values[name] = values[name] * np.abs(scalar.from_free(free)).max()
+        values[name] /= abs(scalar.from_free(found.peak.free[place])) + 1e-300
+    at = surface.bound.predictor(values, crowding)
+    moved = [
+        surface.bound.predictor(values, crowding + 1e-3 * spread * is_class) - at
+        for is_class in np.eye(len(model.effects))
+    ]
+    return 1e3 * float(np.sqrt(np.sum(np.square(moved) * state.sites.weight)))
+
+
+def _agree(model: Model, before: Peak, after: Peak) -> bool:
     """Whether a projection made for one approximation of the posterior will do for the next."""
-    places = [problem.place(name) for name in [*ranges.kernel_names(problem), *problem.effects]]
+    places = model.places([*model.kernel_names, *model.effects])
     spread, later = (np.sqrt(one.covariance.diagonal()[places]) for one in (before, after))
-    moved = np.abs(after.origin - before.origin)[places]
+    moved = np.abs(after.free - before.free)[places]
     return bool(((moved < spread) & (spread / 3 < later) & (later < 1.3 * spread)).all())
 
 
-def _hidden_precision(problem: Problem, mode: Mode, metric: Metric) -> float:
-    """How many times more sharply the rows feel crowding than its effect's uncertainty suggests.
-
-    Group effects can absorb what crowding explains, but the check holds them at their draws.
-    """
-    if not problem.terms or problem.model.adds_sources:
-        return 1.0
-    values = problem.values(mode.variables)
-    information = first_evidence(problem).information[problem.level_slices[0]].sum()
-    sharpness = np.sqrt(information) / values.get("sigma", np.ones(1))[0]
-    errors = np.sqrt(metric.covariance.diagonal())
-    widest = max(errors[problem.place(n)] * problem.estimated[n].unit for n in problem.effects)
-    return max(float(widest * sharpness), 1.0)
-
-
-@dataclass(frozen=True)
 class Search:
-    problem: Problem
-    threads: int
-    rng: np.random.Generator
-    clock: Clock
+    def __init__(self, bound: Bound, rng: np.random.Generator, clock: Clock) -> None:
+        self.bound, self.model, self.rng, self.clock = bound, bound.model, rng, clock
+        self.system = System(list(bound.designs.values()), bound.n_rows, rng)
+        self._marginal = Marginal(bound, self.system, bound.designs)
 
-    def program(
-        self, layout: Layout, evidence: LevelEvidence, parameterization: str = "auto"
-    ) -> Program:
-        with self.clock.stage("handing over data"):
-            data = stan_data(self.problem, layout, evidence, parameterization)
-            return Program("neighborhood", data, self.threads)
+    def _surface(self, basis: Basis | None, points: np.ndarray, tolerance: float) -> Surface:
+        if basis is None:
+            return Surface(self.bound, None)
+        with self.clock.stage("compression"):
+            return Surface(
+                self.bound, Projection.of(basis, kernels_at(self.model, points), tolerance)
+            )
 
-    def _modes(
-        self, layout: Layout, evidence: LevelEvidence, guesses: np.ndarray, metric: Metric
-    ) -> tuple[Program, list[Mode], Metric]:
-        program = self.program(layout, evidence)
-        with self.clock.stage("starts"):
-            return program, *find_modes(program, guesses, metric)
+    def _about(self, surface: Surface, peak: Peak, rivals: np.ndarray) -> Found:
+        model, centers = self.model, np.vstack([peak.free, rivals])
+        typical = ranges.around(model, centers, peak.covariance, self.rng)
+        remote = ranges.outskirts(model, centers, peak.covariance, self.rng)
+        if model.kernel_names and _strength(model, peak) < _STRONG:
+            vague = ranges.with_kernels(model, typical, ranges.prior_range(model, False, self.rng))
+            remote = np.vstack([remote, vague])
+        return Found(surface, peak, rivals, typical, remote)
 
-    def _again(
-        self, layout: Layout, modes: list[Mode], metric: Metric
-    ) -> tuple[LevelEvidence, Program, list[Mode], Metric]:
-        """From the modes so far, with what they tell about the levels."""
-        with self.clock.stage("starts"):
-            evidence = evidence_at(self.problem, layout, modes[0].variables)
-        guesses = np.array([mode.free for mode in modes])
-        guesses[:, len(self.problem.estimated) :] = 0
-        return evidence, *self._modes(layout, evidence, guesses, metric)
+    def _other_kernels(self, surface: Surface, peak: Peak, guesses: np.ndarray) -> np.ndarray:
+        """The distinct peaks that a climb from each kernel reaches, the highest first."""
+        model, tops = self.model, []
+        moving = [name for name in model.scalars if name not in model.spreads]
+        linear = [name for name in moving if name not in model.kernel_names]
+        for free in ranges.with_kernels(model, peak.free[None], guesses):
+            for names in (linear, moving):
+                top = climb(surface, self._marginal, peak.state, free, model.places(names))
+                free = top[0]
+            tops.append(top)
+        tops.sort(key=lambda top: -np.nan_to_num(top[1], nan=-np.inf))
+        (best, highest, precision), places = tops[0], model.places(moving)
+        distinct = [best]
+        for free, height, _ in tops[1:]:
+            apart = (np.array(distinct) - free)[:, places]
+            if height > highest - _NEGLIGIBLE and ((apart @ precision) * apart).sum(1).min() > 4:
+                distinct.append(free)
+        return np.array(distinct)
 
-    def exact(self, layout: Layout) -> Prepared:
-        evidence, guesses = first_evidence(self.problem), ranges.guesses(self.problem, self.rng)
-        program, modes, metric = self._modes(layout, evidence, guesses, self.problem.rough_metric())
-        if self.problem.terms:
-            evidence, program, modes, metric = self._again(layout, modes, metric)
-        return Prepared(layout, evidence, program, start_near(modes, metric, self.rng))
+    def roughly(self, basis: Basis | None) -> Found:
+        """With a projection over the default priors."""
+        model, guesses = self.model, ranges.guesses(self.model, self.rng)
+        wide = np.vstack([ranges.prior_range(model, True, self.rng), guesses])
+        surface, tops = self._surface(basis, wide, _SEARCH_TOLERANCE), guesses
+        state = None
+        if model.kernel_names:
+            peak = find_peak(surface, self._marginal, guesses[0], None, model.kernel_names, 3)
+            tops, state = self._other_kernels(surface, peak, guesses), peak.state
+        peak = find_peak(surface, self._marginal, tops[0], state, [], 0.5)
+        return self._about(surface, peak, tops[1:])
 
-    def compressed(
-        self, layout: Layout, basis: Basis, visited: list[KernelParameters], care: float
-    ) -> Prepared:
-        """A rough projection over the priors finds the modes, and a fine one is built there.
+    def finely(self, basis: Basis | None, found: Found, error: float) -> Found:
+        """With a projection that moves the log likelihood by about `error` at most."""
+        for _ in range(3 if basis else 0):
+            tolerance = min(error / _amplitude(found), _LOOSEST)
+            surface = self._surface(basis, np.vstack([found.typical, found.remote]), tolerance)
+            peak = find_peak(surface, self._marginal, found.peak.free, found.peak.state, [], 0.5)
+            if _agree(self.model, found.peak, peak):
+                return replace(found, surface=surface, peak=peak, tolerance=tolerance)
+            found = self._about(surface, peak, found.rivals)
+        return found
 
-        `visited` are points that an earlier fit reached, and `care` divides the tolerance.
-        """
-        problem, rng = self.problem, self.rng
-
-        def projected(points: list[KernelParameters], tolerance: float) -> Layout:
-            with self.clock.stage("compression"):
-                projection = Projection.of(basis, ranges.join(*points, *visited), tolerance / care)
-            return replace(layout, name="compressed", projection=projection)
-
-        guesses = ranges.guesses(problem, rng)
-        wide = [ranges.prior_range(problem, True, rng), ranges.points_at(problem, guesses)]
-        _, modes, metric = self._modes(
-            projected(wide, _SEARCH_TOLERANCE),
-            first_evidence(problem),
-            guesses,
-            problem.rough_metric(),
-        )
-        for _ in range(3):
-            before, strength = metric, _strength(problem, metric)
-            points = [ranges.mode_range(problem, np.array([m.free for m in modes]), metric, rng)]
-            if strength < _STRONG:
-                points.append(ranges.prior_range(problem, False, rng))
-            # An error in crowding moves the log likelihood in proportion to the effect's strength.
-            tolerance = 2e-3 if strength < _STRONG else 1e-3 / strength
-            fine = projected(points, tolerance / _hidden_precision(problem, modes[0], metric) ** 2)
-            evidence, program, modes, metric = self._again(fine, modes, metric)
-            if _agree(problem, before, metric):
-                break
-        return Prepared(fine, evidence, program, start_near(modes, metric, rng))
+    def revisited(
+        self, basis: Basis | None, found: Found, draws: np.ndarray, remote: np.ndarray, care: float
+    ) -> Found:
+        """About the draws of a fit that failed its check, with a finer projection."""
+        remote, tolerance = np.vstack([found.remote, remote]), (found.tolerance or _LOOSEST) / care
+        typical = draws[self.rng.choice(len(draws), len(found.typical))]
+        remote = np.vstack([remote, draws.mean(axis=0) + 2 * (typical - draws.mean(axis=0))])
+        surface = self._surface(basis, np.vstack([typical, remote]), tolerance)
+        peak = find_peak(surface, self._marginal, found.peak.free, found.peak.state, [], 0.5)
+        free, spreads = peak.free.copy(), self.model.places(self.model.spreads)
+        free[spreads] = np.median(draws[:, spreads], axis=0)
+        moving = np.setdiff1d(np.arange(len(free)), spreads)
+        state = self._marginal.settle(surface.given(free[None], {}), peak.state.better_sites)
+        free = climb(surface, self._marginal, state, free, moving)[0]
+        peak = replace(peak, free=free, state=state)
+        return Found(surface, peak, found.rivals, typical, remote, tolerance)

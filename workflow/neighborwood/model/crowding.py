@@ -1,23 +1,12 @@
 """Crowding, summed exactly over the pairs."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from neighborwood.base.study import Study
-from neighborwood.config.model import NeighborhoodModel
 from neighborwood.model.kernels import KERNELS
-from neighborwood.model.names import Values
 from neighborwood.neighbors.segments import Segments
-
-
-def fixed_size_exponent(study: Study, model: NeighborhoodModel) -> float | None:
-    """None if it is estimated, which takes neighbors of different sizes."""
-    if model.size_exponent == "none" or "size" not in study.plants:
-        return 0.0
-    if model.size_exponent == "estimated":
-        return None if np.ptp(study.plants["size"].to_numpy()) > 0 else 0.0
-    return model.size_exponent
 
 
 def log_sizes(study: Study) -> np.ndarray:
@@ -32,18 +21,6 @@ class KernelParameters(NamedTuple):
     decay: np.ndarray
     shape: np.ndarray
     size_exponent: np.ndarray
-
-    @classmethod
-    def of(cls, study: Study, model: NeighborhoodModel, values: Values) -> Self:
-        ones = np.ones(len(next(iter(values.values()))))
-        if not model.neighbors:
-            return cls(ones, ones, ones)
-        exponent = fixed_size_exponent(study, model)
-        return cls(
-            values["decay"] if KERNELS[model.kernel].decay_prior else ones,
-            values["shape"] if KERNELS[model.kernel].shape_prior else ones,
-            values["size_exponent"] if exponent is None else exponent * ones,
-        )
 
 
 def exact_crowding(

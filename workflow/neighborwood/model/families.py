@@ -1,101 +1,210 @@
-"""The response's distribution given the predictor, as twins of stan/functions/families.stan.
+"""The response's distribution given the predictor, as the twin of stan/functions/families.stan.
 
-Each function takes a predictor of shape (draw, focal row), and returns that shape.
+A predictor has the shape (draw, focal row), and so has what is computed from it.
 """
 
-from typing import get_args
+from dataclasses import dataclass
+from typing import Any, Self, get_args
 
 import numpy as np
-from scipy.special import expit, gammaln, log_expit
+from scipy.special import expit, gammaln, logit
 
 from neighborwood.base.study import Study
 from neighborwood.config.model import MEASURED_FAMILIES, FamilyName
+from neighborwood.config.priors import Prior
 from neighborwood.model.names import Values
+from neighborwood.model.scalars import Ids, Scalar
 
 FAMILY_CODES = {name: code for code, name in enumerate(get_args(FamilyName), start=1)}
+# The power of each parameter that adds to the response's variance.
+VARIANCE_POWERS = {"sigma": 2.0, "dispersion": -1.0, "degrees_of_freedom": -1.0}
+_EQUATIONS = {
+    "normal": ("mean", "normal(mean, {sigma})"),
+    "student_t": ("mean", "student_t(degrees_of_freedom, mean, {sigma})"),
+    "lognormal": ("log(median)", "lognormal(log(median), {sigma})"),
+    "bernoulli": ("logit(p)", "bernoulli({p})"),
+    "binomial": ("logit(p)", "binomial(trials, p)"),
+    "poisson": ("log(rate)", "poisson(rate)"),
+    "negative_binomial": ("log(rate)", "negative_binomial(rate, dispersion)"),
+}
+
+
+def _log_expit(x: np.ndarray) -> np.ndarray:
+    """SciPy's takes five times as long."""
+    return np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x)))
+
+
+def _column(study: Study, name: str) -> np.ndarray:
+    return study.focal[name].to_numpy(float) if name in study.focal else np.ones(len(study.focal))
 
 
 def measures(study: Study, family: str) -> np.ndarray:
     """The response, on the scale where a measured family's errors are symmetric."""
-    response = study.focal["response"].to_numpy(float)
+    response = _column(study, "response")
     return np.log(response) if family == "lognormal" else response
 
 
-def _column(study: Study, name: str) -> np.ndarray | float:
-    return study.focal[name].to_numpy(float) if name in study.focal else 1.0
-
-
-def typical_size(study: Study) -> float:
-    """Where sigma scales with size, `sigma` is its value at this one: the geometric mean."""
-    return float(np.exp(np.log(study.focal["size"]).mean()))
-
-
-def _sigma(study: Study, values: Values) -> np.ndarray:
-    sigma = values["sigma"][:, None]
-    if not study.sigma_scales_with_size:
-        return sigma
-    relative = _column(study, "size") / values["typical_size"][:, None]
-    return sigma * relative ** values["sigma_exponent"][:, None]
-
-
-def _log_success(study: Study, predictor: np.ndarray) -> np.ndarray:
-    return _column(study, "interval") * log_expit(predictor)
-
-
-def log_likelihood(study: Study, family: str, values: Values, predictor: np.ndarray) -> np.ndarray:
+def response_scale(study: Study, family: str) -> tuple[float, float]:
+    """The response's average on the link's scale, and the size of a large difference there."""
     observed = measures(study, family)
     if family in MEASURED_FAMILIES:
-        sigma = _sigma(study, values)
-        squares = ((observed - predictor) / sigma) ** 2
-        if family == "student_t":
-            df = values["degrees_of_freedom"][:, None]
-            constant = gammaln((df + 1) / 2) - gammaln(df / 2) - np.log(np.sqrt(np.pi * df) * sigma)
-            return constant - (df + 1) / 2 * np.log1p(squares / df)
-        density = -squares / 2 - np.log(np.sqrt(2 * np.pi) * sigma)
-        return density - observed if family == "lognormal" else density
-    if family == "bernoulli" and "interval" in study.focal:
-        density, died = _log_success(study, predictor), observed == 0
-        density[:, died] = np.log(-np.expm1(density[:, died]))
-        return density
+        return float(observed.mean()), float(observed.std()) or 1.0
+    total = observed.sum() + 0.5
     if family in ("bernoulli", "binomial"):
-        trials = _column(study, "trials")
-        ways = gammaln(trials + 1) - gammaln(observed + 1) - gammaln(trials - observed + 1)
-        return ways + observed * predictor + trials * log_expit(-predictor)
-    if family == "poisson":
-        return observed * predictor - np.exp(predictor) - gammaln(observed + 1)
-    dispersion = values["dispersion"][:, None]
-    odds = predictor - np.log(dispersion)
-    ways = gammaln(observed + dispersion) - gammaln(dispersion) - gammaln(observed + 1)
-    return ways + observed * odds + (observed + dispersion) * log_expit(-odds)
+        share = total / (_column(study, "trials").sum() + 1)
+        return float(logit(share ** (1 / _column(study, "interval").mean()))), 1.0
+    return float(np.log(total / _column(study, "exposure").sum())), 1.0
 
 
-def expected_response(
-    study: Study, family: str, values: Values, predictor: np.ndarray
-) -> np.ndarray:
-    if family == "lognormal":
-        return np.exp(predictor + _sigma(study, values) ** 2 / 2)
-    if family in MEASURED_FAMILIES:
-        return predictor
-    if family in ("bernoulli", "binomial"):
-        return _column(study, "trials") * np.exp(_log_success(study, predictor))
-    return np.exp(predictor)
+@dataclass(frozen=True)
+class Family:
+    name: FamilyName
+    scalars: tuple[Scalar, ...] = ()
+    typical_size: float | None = None
+    """Where sigma scales with size, `sigma` is its value at this one: the geometric mean."""
 
+    @classmethod
+    def of(cls, study: Study, name: FamilyName) -> Self:
+        unit, scalars, typical_size = response_scale(study, name)[1], [], None
+        if name in MEASURED_FAMILIES:
+            scalars.append(Scalar("sigma", Prior("exponential", (1 / unit,)), unit))
+        if scalars and study.sigma_scales_with_size:
+            scalars.append(Scalar.normal("sigma_exponent", 0.0, 1.0, 1.0))
+            typical_size = float(np.exp(np.log(study.focal["size"]).mean()))
+        if name == "student_t":
+            scalars.append(Scalar("degrees_of_freedom", Prior("gamma", (2.0, 0.1)), 5.0))
+        if name == "negative_binomial":
+            scalars.append(Scalar.lognormal("dispersion", 3.0, 1.5))
+        return cls(name, tuple(scalars), typical_size)
 
-def random_response(
-    study: Study, family: str, values: Values, predictor: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    if family == "student_t":
-        errors = rng.standard_t(values["degrees_of_freedom"][:, None], predictor.shape)
-        return predictor + _sigma(study, values) * errors
-    if family in MEASURED_FAMILIES:
-        measured = predictor + _sigma(study, values) * rng.standard_normal(predictor.shape)
-        return np.exp(measured) if family == "lognormal" else measured
-    if family == "bernoulli":
-        return (rng.random(predictor.shape) < np.exp(_log_success(study, predictor))).astype(int)
-    if family == "binomial":
-        return rng.binomial(study.focal["trials"].to_numpy(int), expit(predictor))
-    mean = np.exp(predictor)
-    if family == "negative_binomial":
+    @property
+    def is_measured(self) -> bool:
+        return self.name in MEASURED_FAMILIES
+
+    @property
+    def is_gaussian(self) -> bool:
+        """Whether the log likelihood is quadratic in the predictor."""
+        return self.name in ("normal", "lognormal")
+
+    @property
+    def is_share(self) -> bool:
+        return self.name in ("bernoulli", "binomial")
+
+    def _sigma(self, study: Study, values: Values) -> np.ndarray:
+        sigma = values["sigma"][:, None]
+        if self.typical_size is None:
+            return sigma
+        log_size = np.log(_column(study, "size") / self.typical_size)
+        return sigma * np.exp(log_size * values["sigma_exponent"][:, None])
+
+    def log_likelihood(self, study: Study, values: Values, predictor: np.ndarray) -> np.ndarray:
+        observed = measures(study, self.name)
+        if self.is_measured:
+            sigma = self._sigma(study, values)
+            squares = ((observed - predictor) / sigma) ** 2
+            if self.name == "student_t":
+                df = values["degrees_of_freedom"][:, None]
+                constant = gammaln((df + 1) / 2) - gammaln(df / 2) - np.log(np.pi * df) / 2
+                return constant - np.log(sigma) - (df + 1) / 2 * np.log1p(squares / df)
+            density = -squares / 2 - np.log(np.sqrt(2 * np.pi) * sigma)
+            return density - observed if self.name == "lognormal" else density
+        if self.name == "bernoulli":
+            density = _column(study, "interval") * _log_expit(predictor)
+            died = np.flatnonzero(observed == 0)
+            density[:, died] = np.log(-np.expm1(density[:, died]))
+            return density
+        if self.name == "binomial":
+            trials = _column(study, "trials")
+            ways = gammaln(trials + 1) - gammaln(observed + 1) - gammaln(trials - observed + 1)
+            return ways + observed * predictor + trials * _log_expit(-predictor)
+        if self.name == "poisson":
+            return observed * predictor - np.exp(predictor) - gammaln(observed + 1)
         dispersion = values["dispersion"][:, None]
-        mean = rng.gamma(dispersion, mean / dispersion)
-    return rng.poisson(mean)
+        odds, (counts, places) = predictor - np.log(dispersion), np.unique_inverse(observed)
+        ways = gammaln(counts + dispersion) - gammaln(dispersion) - gammaln(counts + 1)
+        return ways[:, places] + observed * odds + (observed + dispersion) * _log_expit(-odds)
+
+    def information(self, study: Study, values: Values, predictor: np.ndarray) -> np.ndarray:
+        """Fisher's, of each row about its predictor."""
+        if self.is_measured:
+            df = values["degrees_of_freedom"][:, None] if self.name == "student_t" else np.inf
+            return np.ones_like(predictor) * (1 - 2 / (df + 3)) / self._sigma(study, values) ** 2
+        predictor = np.clip(predictor, -30, 30)
+        if self.is_share:
+            years = _column(study, "interval")
+            odds_of_death = np.expm1(np.minimum(-years * _log_expit(predictor), 30))
+            return _column(study, "trials") * (years * expit(-predictor)) ** 2 / odds_of_death
+        inverse_dispersion = 1 / values["dispersion"][:, None] if self.scalars else 0
+        return 1 / (np.exp(-predictor) + inverse_dispersion)
+
+    def rough_predictor(self, study: Study) -> np.ndarray:
+        """Between each row's own response and the average, where a search can safely start."""
+        observed, average = measures(study, self.name), response_scale(study, self.name)[0]
+        if self.is_measured:
+            return observed
+        if self.name == "bernoulli":
+            return np.full(len(observed), average)
+        if self.name == "binomial":
+            return logit((observed + 2 * expit(average)) / (_column(study, "trials") + 2))
+        return np.log((observed + np.exp(average) * _column(study, "exposure")) / 2)
+
+    def expected(self, study: Study, values: Values, predictor: np.ndarray) -> np.ndarray:
+        if self.name == "lognormal":
+            return np.exp(predictor + self._sigma(study, values) ** 2 / 2)
+        if self.is_share:
+            years = _column(study, "interval")
+            return _column(study, "trials") * np.exp(years * _log_expit(predictor))
+        return predictor if self.is_measured else np.exp(predictor)
+
+    def random(
+        self, study: Study, values: Values, predictor: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        if self.name == "student_t":
+            errors = rng.standard_t(values["degrees_of_freedom"][:, None], predictor.shape)
+            return predictor + self._sigma(study, values) * errors
+        if self.is_measured:
+            measured = predictor + self._sigma(study, values) * rng.standard_normal(predictor.shape)
+            return np.exp(measured) if self.name == "lognormal" else measured
+        if self.name == "binomial":
+            return rng.binomial(study.focal["trials"].to_numpy(int), expit(predictor))
+        mean = self.expected(study, values, predictor)
+        if self.name == "bernoulli":
+            return (rng.random(predictor.shape) < mean).astype(int)
+        if self.name == "negative_binomial":
+            dispersion = values["dispersion"][:, None]
+            mean = rng.gamma(dispersion, mean / dispersion)
+        return rng.poisson(mean)
+
+    def stan_data(self, study: Study, ids: Ids) -> dict[str, Any]:
+        """A study with no rows gives the empty arrays that go with a condensed likelihood."""
+        observed, nothing = measures(study, self.name), np.zeros(0)
+        survives = self.name == "bernoulli" and "interval" in study.focal
+        interval = _column(study, "interval") if survives else nothing
+        size = _column(study, "size") / self.typical_size if self.typical_size else nothing
+        arrays = {
+            "measures": ("measure", observed if self.is_measured else nothing),
+            "sized": ("log_focal_size", np.log(size)),
+            "counts": ("count", nothing if self.is_measured else observed.astype(int)),
+            "trials": (
+                "trials",
+                _column(study, "trials").astype(int) if self.name == "binomial" else nothing,
+            ),
+            "intervals": ("interval", interval),
+            "died": ("died", np.flatnonzero(observed == 0) + 1 if survives else nothing),
+        }
+        return {
+            **dict(arrays.values()),
+            **{f"n_{what}": len(array) for what, (_, array) in arrays.items()},
+            "years_survived": interval * observed if survives else nothing,
+            "family": FAMILY_CODES[self.name],
+            "sigma_id": ids("sigma"),
+            "sigma_exponent_id": ids("sigma_exponent", 0.0),
+            "tails_id": ids("degrees_of_freedom" if self.is_measured else "dispersion"),
+        }
+
+    def equation(self, study: Study) -> tuple[str, str]:
+        """What the predictor stands for, and the response's distribution."""
+        linked, distribution = _EQUATIONS[self.name]
+        scaled = f"·(size/{self.typical_size:.3g})^sigma_exponent" if self.typical_size else ""
+        years = "^years" * ("interval" in study.focal)
+        return linked, distribution.format(sigma=f"sigma{scaled}", p=f"p{years}")

@@ -1,12 +1,13 @@
-"""How parameters are named. They travel as a mapping from these names to numbers or draws."""
+"""Parameters travel as a mapping from their names to their draws."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from neighborwood.base.study import ONE_CLASS, Study
+from neighborwood.base.study import ONE_CLASS
 
-Values = Mapping[str, np.ndarray]
+type Values = Mapping[str, np.ndarray]
+"""A scalar has the shape (draw,). The effects of a Gaussian term have the shape (draw, level)."""
 
 # The coordinate of each indexed variable in posterior.nc.
 DIMENSIONS = {
@@ -20,25 +21,24 @@ DIMENSIONS = {
     "group_sd": "group",
     "group_effect": "level",
 }
+# Stored, but too many or too technical for summary.csv.
+UNSUMMARIZED = ("group_effect", "crowding_mean", "crowding_sd")
 
 
-def by_class(variable: str, study: Study) -> list[str]:
+def by_class(variable: str, classes: tuple[str, ...]) -> list[str]:
     """`effect`, or `effect[conspecific]` and so on where there are classes."""
-    if study.classes == ONE_CLASS:
-        return [variable]
-    return [f"{variable}[{name}]" for name in study.classes]
-
-
-def group_effect(group: str, level: str) -> str:
-    return f"group_effect[{group}={level}]"
-
-
-def effect_for(level: str, class_number: int, study: Study) -> str:
-    """The crowding effect on the focal plants of one level of `effect_group`."""
-    if study.classes == ONE_CLASS:
-        return f"effect_for[{level}]"
-    return f"effect_for[{level}, {study.classes[class_number]}]"
+    return [variable] if classes == ONE_CLASS else [f"{variable}[{name}]" for name in classes]
 
 
 def take(values: Values, draws: np.ndarray | slice) -> dict[str, np.ndarray]:
     return {name: value[draws] for name, value in values.items()}
+
+
+def count(values: Values) -> int:
+    """Of draws."""
+    return len(next(iter(values.values())))
+
+
+def spaced(total: int, wanted: int) -> np.ndarray:
+    """Up to `wanted` evenly spaced places among `total`."""
+    return np.linspace(0, total - 1, min(total, wanted)).astype(int)

@@ -3,61 +3,41 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import Study
-from neighborwood.config.model import NeighborhoodModel
-from neighborwood.model import names
-from neighborwood.model.crowding import KernelParameters, exact_crowding
-from neighborwood.model.families import random_response, typical_size
-from neighborwood.model.names import Values
-from neighborwood.model.predictor import predictor
+from neighborwood.model.bound import Bound
 from neighborwood.neighbors.segments import Segments
 
 
-def with_new_levels(
-    study: Study, model: NeighborhoodModel, values: Values, rng: np.random.Generator
-) -> dict[str, np.ndarray]:
-    """The values, and an effect drawn from its population for each level that they lack."""
-    complete = dict(values)
-    for group, levels in study.groups.items():
-        for level in levels.unique():
-            if (name := names.group_effect(str(group), level)) not in complete:
-                complete[name] = rng.normal(0, values[f"group_sd[{group}]"])
-    if "effect_group" not in study.focal or not model.neighbors:
-        return complete
-    populations = zip(*(names.by_class(v, study) for v in ("effect", "effect_sd")), strict=True)
-    for number, (mean, sd) in enumerate(populations):
-        for level in study.focal["effect_group"].unique():
-            if (name := names.effect_for(level, number, study)) not in complete:
-                deviation = rng.normal(0, values[sd])
-                multiplied = model.adds_sources
-                complete[name] = (
-                    values[mean] * np.exp(deviation) if multiplied else values[mean] + deviation
-                )
-    return complete
+def complete_truth(
+    bound: Bound, segments: Segments | None, truth: Mapping[str, float], rng: np.random.Generator
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The truth as one draw, with an effect for each level that it does not name, and crowding.
+
+    `truth` names parameters as summary.csv does.
+    """
+    model, values = bound.model, {name: np.array([float(value)]) for name, value in truth.items()}
+    if missing := [name for name in model.scalars if name not in values]:
+        raise InputError(f"The simulation needs a true value for '{missing[0]}'.")
+    crowding = bound.exact_crowding(segments, values)
+    stated = {
+        variable: pd.DataFrame(
+            {
+                name.removeprefix(f"{variable}[")[:-1]: value
+                for name, value in values.items()
+                if name.startswith(f"{variable}[")
+            },
+            index=[0],
+        )
+        for variable in {term.variable for term in model.gaussians}
+    }
+    return bound.with_effects(bound.moments(crowding) | values, stated, rng), crowding
 
 
 def simulate_response(
-    study: Study,
-    segments: Segments | None,
-    model: NeighborhoodModel,
-    truth: Mapping[str, float],
-    rng: np.random.Generator,
+    bound: Bound, segments: Segments | None, truth: Mapping[str, float], rng: np.random.Generator
 ) -> np.ndarray:
-    """A response for each focal row. `truth` names parameters as summary.csv does."""
-    values = {name: np.array([value], dtype=float) for name, value in truth.items()}
-    if study.sigma_scales_with_size:
-        values.setdefault("typical_size", np.array([typical_size(study)]))
-    try:
-        crowding = None
-        if segments is not None and model.neighbors:
-            points = KernelParameters.of(study, model, values)
-            crowding = exact_crowding(study, segments, model.kernel, points)
-            for number, name in enumerate(names.by_class("crowding_mean", study)):
-                values.setdefault(name, crowding[:, :, number].mean(axis=1))
-        values = with_new_levels(study, model, values, rng)
-        linked = predictor(study, model, values, crowding)
-        return random_response(study, model.family, values, linked, rng)[0]
-    except KeyError as missing:
-        raise InputError(f"The simulation needs a true value for {missing}.") from None
+    """A response for each focal row."""
+    values, crowding = complete_truth(bound, segments, truth, rng)
+    return bound.random(values, bound.predictor(values, crowding), rng)[0]

@@ -15,7 +15,7 @@ from neighborwood.notebook.result import Result
 from neighborwood.page.parts import Picture
 from neighborwood.plan.kinds import SERIES, STEM_MAP
 from neighborwood.posterior.comparison import compare, read_loo
-from neighborwood.posterior.fitted import model_of
+from neighborwood.posterior.posterior import Posterior
 from neighborwood.posterior.stored import save_posterior
 from neighborwood.records.figures import records_figures
 from neighborwood.records.series import Series
@@ -39,13 +39,14 @@ def _stem_map_figures(result: Result, study: Study, folder: Path) -> dict[str, F
     for scenario, tree in result.fits.items():
         (checks := folder / scenario / "checks").mkdir(parents=True)
         save_posterior(tree, folder / scenario / "posterior.nc")
-        segments = segments_of(study, model_of(tree).radius)
-        if assessment := assess(study, segments, tree, int(tree.attrs["seed"])):
+        posterior = Posterior.of(tree, study)
+        segments = segments_of(study, posterior.settings.radius)
+        if assessment := assess(study, segments, posterior, int(tree.attrs["seed"])):
             assessment.save(checks)
     scores = {scenario: read_loo(folder / scenario / "checks") for scenario in result.fits}
     write_csv(compare(scores, result.scenarios), folder / "comparison.csv")
     labels = result.summary.query("label != parameter").set_index("parameter")["label"].to_dict()
-    analysis = _KeepingFigures.load("", folder, labels, seed=0)
+    analysis = _KeepingFigures.load(folder, seed=0, labels=labels)
     stem_map_report(analysis, Extras())
     return ({"map": plot_map(study)[0]} if study.measured is None else {}) | analysis.figures
 

@@ -28,6 +28,7 @@ REFERENCES = {
 TIE_RULE = (
     f"A difference within {TIE_ERRORS} standard errors, or below {TIE_ELPD}, is called a tie."
 )
+_STANS = {"iter_warmup": 1000, "iter_sampling": 1000, "adapt_delta": 0.8, "max_treedepth": 10}
 _HEADINGS = {
     "elpd_diff": "difference",
     "diff_se": "its SE",
@@ -45,6 +46,7 @@ class FitRecord:
     row: dict[str, object]
     problems: list[str]
     versions: dict[str, str]
+    sampler: dict[str, object]
 
     @classmethod
     def of(cls, tree: xr.DataTree) -> Self:
@@ -58,7 +60,8 @@ class FitRecord:
             "divergences": int(tree.attrs["divergences"]),
             "seed": str(tree.attrs["seed"]),
         }
-        return cls(row, detail(tree, "problems"), detail(tree, "versions"))
+        sampler = detail(tree, "sampler") if "sampler" in tree.attrs else {}
+        return cls(row, detail(tree, "problems"), detail(tree, "versions"), sampler)
 
 
 def convergence_finding(fits: Mapping[str, FitRecord]) -> Finding:
@@ -92,12 +95,18 @@ def comparison_table(comparison: pd.DataFrame, caption: str) -> Table:
 
 def sampling_paragraph(fit: FitRecord) -> str:
     versions = listed(f"{name} {version}" for name, version in fit.versions.items())
+    changed = [f"{key} = {value}" for key, value in fit.sampler.items() if _STANS.get(key) != value]
+    settings = (
+        f" Its settings differed from Stan's defaults in {listed(changed)}. Chains started near "
+        "the posterior's modes, and a metric from their curvature and a pilot run was built into "
+        "the program as a change of variables."
+    ) * bool(changed)
     return (
         f"We drew {fit.row['draws']:,} posterior samples in four chains with the No-U-Turn sampler "
         "of Stan (Carpenter et al. 2017), and accepted a fit only with rank-normalized R-hat of at "
         f"most {MAX_R_HAT}, bulk and tail effective sample sizes of at least {MIN_ESS} (Vehtari et "
-        "al. 2021) and no divergent transition. The analysis ran in neighborwood, a Snakemake "
-        f"workflow (Mölder et al. 2021), with {versions}."
+        f"al. 2021) and no divergent transition.{settings} The analysis ran in neighborwood, a "
+        f"Snakemake workflow (Mölder et al. 2021), with {versions}."
     )
 
 

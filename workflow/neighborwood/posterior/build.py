@@ -5,35 +5,47 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import cmdstanpy
+import numpy as np
+import pandas as pd
 import xarray as xr
 
-from neighborwood.base.clock import Clock
-from neighborwood.posterior.stored import FORMAT_VERSION, library_versions, to_dataset
+from neighborwood.model.names import UNSUMMARIZED
+from neighborwood.posterior.stored import (
+    FORMAT_VERSION,
+    THINNED,
+    library_versions,
+    precision,
+    to_dataset,
+)
+from neighborwood.sampling.diagnostics import Diagnostics
 from neighborwood.sampling.engine import Draws
+
+# Above this many numbers, a variable that summary.csv leaves out keeps only some draws a chain.
+_HUGE, _THINNED_DRAWS = 5_000_000, 125
+
+
+def _as_group(table: pd.DataFrame) -> xr.Dataset:
+    columns = {column: ("parameter", table[column].to_numpy()) for column in table}
+    return xr.Dataset(columns, coords={"parameter": list(table.index)})
 
 
 def build_posterior(
     draws: Draws,
+    parameters: xr.Dataset,
     settings: Mapping[str, Any],
     seed: int,
-    clock: Clock,
-    dimensions: Mapping[str, str],
     further_problems: Sequence[str] = (),
     **details: Any,
 ) -> xr.DataTree:
-    """`dimensions` names the coordinate of each indexed variable. `details` are kept as JSON."""
-    problems = [*draws.diagnostics.problems, *further_problems]
+    """`details` are kept as JSON."""
+    problems = [*draws.problems, *further_problems]
     statistics = to_dataset(draws.run.statistics, {})
     statistics["diverging"] = statistics["diverging"].astype(bool)
-    table = draws.diagnostics.table
     tree = xr.DataTree.from_dict(
         {
-            "posterior": to_dataset(draws.values, dimensions),
+            "posterior": parameters,
             "sample_stats": statistics,
-            "diagnostics": xr.Dataset(
-                {column: ("parameter", table[column].to_numpy()) for column in table},
-                coords={"parameter": list(table.index)},
-            ),
+            "diagnostics": _as_group(draws.diagnostics.table),
         }
     )
     cmdstan = ".".join(map(str, cmdstanpy.cmdstan_version() or ()))
@@ -41,7 +53,7 @@ def build_posterior(
         "settings": settings,
         "versions": library_versions() | {"cmdstan": cmdstan},
         "problems": problems,
-        "cpu_seconds": clock.seconds,
+        "sampler": draws.run.settings,
     }
     tree.attrs = {
         "format_version": FORMAT_VERSION,
@@ -54,3 +66,30 @@ def build_posterior(
         **{name: json.dumps(value) for name, value in details.items()},
     }
     return tree
+
+
+def kept_draws(variable: str, levels: int, chains: int, length: int) -> np.ndarray:
+    is_huge = variable in UNSUMMARIZED and levels * chains * length > _HUGE
+    return np.arange(0, length, max(length // _THINNED_DRAWS, 1) if is_huge else 1)
+
+
+def add_variable(
+    tree: xr.DataTree,
+    variable: str,
+    dimension: str,
+    labels: list[str],
+    draws: np.ndarray,
+    kept: np.ndarray,
+) -> None:
+    """`draws` has the shape (chain, kept draw, label). What summary.csv shows is diagnosed."""
+    group = "posterior" if len(kept) == tree["posterior"].sizes["draw"] else THINNED
+    coords = {"chain": np.arange(len(draws)), "draw": kept, dimension: labels}
+    array = xr.DataArray(draws.astype(precision(draws.size), copy=False), coords)
+    others = tree[group].to_dataset() if group in tree.children else xr.Dataset()
+    tree[group] = others.assign({variable: array})
+    if variable in UNSUMMARIZED:
+        return
+    table = tree["diagnostics"].to_dataset().to_dataframe()
+    if f"{variable}[{labels[0]}]" not in table.index:
+        named = {f"{variable}[{label}]": draws[..., at] for at, label in enumerate(labels)}
+        tree["diagnostics"] = _as_group(pd.concat([table, Diagnostics.of(named, 0).table]))

@@ -6,18 +6,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from neighborwood.base.study import Study, units_of
 from neighborwood.condense.nodes import Basis
-from neighborwood.config.model import NeighborhoodModel
 from neighborwood.model import names
-from neighborwood.model.crowding import KernelParameters, exact_crowding
-from neighborwood.model.names import Values, take
-from neighborwood.model.predictor import predictor
-from neighborwood.model.responses import with_new_levels
+from neighborwood.model.bound import Bound
+from neighborwood.model.model import Model
+from neighborwood.model.names import Values, spaced, take
 from neighborwood.neighbors.segments import Segments
-from neighborwood.posterior.stored import detail, values_of
+from neighborwood.posterior.posterior import Posterior
 
 _NUMBERS_A_BLOCK = 500_000
 # Every draw is used on small data. On large data single rows move the posterior so little that
@@ -25,28 +22,21 @@ _NUMBERS_A_BLOCK = 500_000
 _FEWEST_DRAWS, _MOST_DRAWS, _ROW_DRAWS = 400, 4000, 2_000_000
 
 
-def model_of(tree: xr.DataTree) -> NeighborhoodModel:
-    settings = detail(tree, "settings")
-    return NeighborhoodModel(**{key: settings[key] for key in NeighborhoodModel.model_fields})
-
-
-def spaced(total: int, wanted: int) -> np.ndarray:
-    """Up to `wanted` evenly spaced places among `total`."""
-    return np.linspace(0, total - 1, min(total, wanted)).astype(int)
-
-
 class Block(NamedTuple):
     rows: np.ndarray
-    study: Study
-    crowding: np.ndarray | None
+    bound: Bound
+    crowding: np.ndarray
     predictor: np.ndarray
+
+    @property
+    def study(self) -> Study:
+        return self.bound.study
 
 
 @dataclass(frozen=True)
 class Fitted:
-    study: Study
+    bound: Bound
     segments: Segments | None
-    model: NeighborhoodModel
     values: Values
     basis: Basis | None
 
@@ -55,39 +45,45 @@ class Fitted:
         cls,
         study: Study,
         segments: Segments | None,
-        tree: xr.DataTree,
+        posterior: Posterior,
         rng: np.random.Generator,
         draws: int | None = None,
     ) -> Self:
-        """The study need not be the fitted one: new levels get effects from their population."""
-        model, values, compression = model_of(tree), values_of(tree), detail(tree, "compression")
+        """The study need not be the fitted one."""
+        model, compression = posterior.model, posterior.detail("compression")
         draws = draws or int(np.clip(_ROW_DRAWS // len(study.focal), _FEWEST_DRAWS, _MOST_DRAWS))
-        values = take(values, spaced(len(values["intercept"]), draws))
-        segments, basis = segments if model.neighbors else None, None
+        segments, basis = segments if model.has_neighbors else None, None
         # These nodes were checked against the exact likelihood at this posterior's extremes.
         if segments is not None and segments.size and compression.get("passed"):
-            basis = Basis.of(study, segments, model, compression["fineness"])
-        values = with_new_levels(study, model, values, rng)
-        return cls(replace(study, measured=None), segments, model, values, basis)
+            basis = Basis.of(study, segments, model.neighbors, compression["fineness"])
+        bound = Bound.of(model, replace(study, measured=None))
+        return cls(bound, segments, posterior.values(bound, draws, rng), basis)
+
+    @property
+    def study(self) -> Study:
+        return self.bound.study
+
+    @property
+    def model(self) -> Model:
+        return self.bound.model
 
     @property
     def draws(self) -> int:
-        return len(self.values["intercept"])
+        return names.count(self.values)
 
     def thinned(self, draws: int) -> Self:
         return replace(self, values=take(self.values, spaced(self.draws, draws)))
 
     def block(self, rows: np.ndarray) -> Block:
         """Of rows in ascending order."""
-        study, crowding = self.study.select(rows), None
-        if self.segments is not None:
-            points = KernelParameters.of(study, self.model, self.values)
-            if self.basis:
-                crowding = self.basis.crowding(points, rows)
-            else:
-                segments = self.segments.select(rows)
-                crowding = exact_crowding(study, segments, self.model.kernel, points)
-        return Block(rows, study, crowding, predictor(study, self.model, self.values, crowding))
+        bound = self.bound.select(rows)
+        if self.basis:
+            crowding = self.basis.crowding(self.model.neighbors.points(self.values), rows)
+        else:
+            crowding = bound.exact_crowding(
+                self.segments and self.segments.select(rows), self.values
+            )
+        return Block(rows, bound, crowding, bound.predictor(self.values, crowding))
 
     def blocks(self) -> Iterator[Block]:
         """All rows of a plant or site share a block, and blocks follow the order of `units_of`."""
@@ -98,6 +94,5 @@ class Fitted:
 
 
 def crowding_columns(block: Block) -> dict[str, np.ndarray]:
-    assert block.crowding is not None
     means = np.maximum(block.crowding.mean(axis=0), 0).T
-    return dict(zip(names.by_class("crowding", block.study), means, strict=True))
+    return dict(zip(names.by_class("crowding", block.study.classes), means, strict=True))

@@ -3,15 +3,18 @@
 from pathlib import Path
 
 import pandas as pd
-import xarray as xr
 
 from neighborwood.base.errors import InputError
+from neighborwood.base.study import Study
 from neighborwood.posterior.comparison import leading_scenario
+from neighborwood.posterior.posterior import Posterior
 from neighborwood.posterior.stored import load_posterior
 
 
-def load_leader(comparison: Path) -> tuple[str, xr.DataTree]:
+def load_leader(comparison: Path, study: Study) -> tuple[str, Posterior]:
     scenario = leading_scenario(pd.read_csv(comparison))
     if scenario is None:
         raise InputError("No scenario converged, so there is no posterior to start from.")
-    return scenario, load_posterior(comparison.parent / scenario / "posterior.nc")
+    return scenario, Posterior.of(
+        load_posterior(comparison.parent / scenario / "posterior.nc"), study
+    )

@@ -11,16 +11,19 @@ import xarray as xr
 
 from neighborwood.base.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LIBRARIES = ("cmdstanpy", "arviz-stats", "numpy", "scipy", "pandas", "snakemake")
 # Above this many numbers a variable is stored in single precision.
 _LARGE = 1_000_000
-# Above this many, only so many of its draws a chain are.
-_HUGE, _THINNED_DRAWS = 5_000_000, 125
+THINNED = "thinned"
 
 
 def library_versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in _LIBRARIES}
+
+
+def precision(numbers: int) -> type:
+    return np.float32 if numbers > _LARGE else np.float64
 
 
 def to_dataset(values: Mapping[str, np.ndarray], dimensions: Mapping[str, str]) -> xr.Dataset:
@@ -36,8 +39,8 @@ def to_dataset(values: Mapping[str, np.ndarray], dimensions: Mapping[str, str]) 
             dataset[variable] = (("chain", "draw"), by_label[""])
             continue
         dimension = dimensions.get(variable, f"{variable}_of")
-        precision = np.float32 if chains * length * len(by_label) > _LARGE else np.float64
-        stacked = np.stack(list(by_label.values()), axis=-1, dtype=precision)
+        kind = precision(chains * length * len(by_label))
+        stacked = np.stack(list(by_label.values()), axis=-1, dtype=kind)
         dataset.coords[dimension] = list(by_label)
         dataset[variable] = (("chain", "draw", dimension), stacked)
     return dataset
@@ -58,19 +61,10 @@ def by_name(group: xr.Dataset) -> dict[str, np.ndarray]:
 
 def values_of(tree: xr.DataTree) -> dict[str, np.ndarray]:
     """Every parameter, at all the draws for which every parameter was stored."""
-    if "thinned" not in tree.children:
+    if THINNED not in tree.children:
         return by_name(tree["posterior"].to_dataset())
-    thinned = tree["thinned"].to_dataset()
+    thinned = tree[THINNED].to_dataset()
     return by_name(tree["posterior"].to_dataset().sel(draw=thinned["draw"])) | by_name(thinned)
-
-
-def thin_if_large(tree: xr.DataTree, variable: str) -> None:
-    """Move a variable with a value for each of thousands of plants to the group `thinned`."""
-    posterior = tree["posterior"].to_dataset()
-    if variable in posterior and posterior[variable].size > _HUGE:
-        step = max(posterior.sizes["draw"] // _THINNED_DRAWS, 1)
-        tree["thinned"] = posterior[[variable]].isel(draw=slice(None, None, step)).copy(deep=True)
-        tree["posterior"] = posterior.drop_dims(posterior[variable].dims[2:])
 
 
 def detail(tree: xr.DataTree, name: str) -> Any:
@@ -84,9 +78,10 @@ def save_posterior(tree: xr.DataTree, path: Path) -> None:
     partial.replace(path)
 
 
-def load_posterior(path: Path) -> xr.DataTree:
+def load_posterior(path: Path, thinned: bool = True) -> xr.DataTree:
+    """Without `thinned`, the effects of thousands of levels stay on the disk."""
     with xr.open_datatree(path, engine="h5netcdf") as stored:
-        tree = stored.load()
+        tree = (stored if thinned else stored.drop_nodes(THINNED, errors="ignore")).load()
     if tree.attrs["format_version"] > FORMAT_VERSION:
         raise InputError(f"{path} was written by a later neighborwood. Upgrade to read it.")
     return tree

@@ -4,17 +4,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from neighborwood.model.names import UNSUMMARIZED
 from neighborwood.posterior.stored import by_name
-
-# Diagnosed and stored, but too many or too technical for the summary.
-_DETAILS = ("group_effect[", "crowding_mean", "crowding_sd")
 
 
 def summarize(tree: xr.DataTree) -> pd.DataFrame:
     """A row for each diagnosed parameter."""
     values = by_name(tree["posterior"].to_dataset())
     diagnostics = tree["diagnostics"].to_dataset().to_dataframe()
-    names = [name for name in diagnostics.index if not name.startswith(_DETAILS)]
+    names = [name for name in diagnostics.index if name.partition("[")[0] not in UNSUMMARIZED]
     draws = np.array([values[name] for name in names], dtype=float)
     low, median, high = np.quantile(draws, [0.025, 0.5, 0.975], axis=1)
     return pd.DataFrame(

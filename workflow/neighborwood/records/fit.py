@@ -11,6 +11,7 @@ from neighborwood.config.records import RecordsModel
 from neighborwood.config.sampling import Sampling
 from neighborwood.posterior.build import build_posterior
 from neighborwood.posterior.provenance import with_origin
+from neighborwood.posterior.stored import to_dataset
 from neighborwood.records.design import Design, build_design
 from neighborwood.records.observation import observe, random_counts
 from neighborwood.records.parameters import family_of
@@ -41,14 +42,14 @@ def fit_records(
     priors = {name: parameter.prior for name, parameter in design.parameters.items()}
     tree = build_posterior(
         draws,
+        to_dataset(draws.values, {"coef": "covariate", "detection_coef": "effort"}),
         model.model_dump(mode="json") | sampling.model_dump(mode="json"),
         seed,
-        clock,
-        {"coef": "covariate", "detection_coef": "effort"},
         [f"a flat prior on {name} leaves a mode but no posterior" for name in design.unbounded],
         family=family_of(model),
         priors={name: str(prior) for name, prior in priors.items()},
         mode=mode,
+        cpu_seconds=clock.seconds,
     )
     for name, group in groups.items():
         tree[name] = group

@@ -9,7 +9,7 @@ from neighborwood.config.records import MODEL_NAMES, POSITIVE_PARAMETERS
 from neighborwood.config.sampling import Sampling
 from neighborwood.records.design import Design
 from neighborwood.records.observation import random_counts
-from neighborwood.sampling.engine import Draws, Values, sample
+from neighborwood.sampling.engine import ATTEMPTS, Draws, Values, sample
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Mode, Program
 from neighborwood.sampling.starts import find_modes, start_near
@@ -94,6 +94,6 @@ def draw_posterior(
     with clock.stage("starts"):
         modes, metric = search_modes(program, design, rng)
     # No amount of care would sample a posterior that does not exist.
-    limit = {"attempts": 1} if design.unbounded else {}
-    draws = sample(program, start_near(modes, metric, rng), report, sampling, rng, clock, **limit)
+    attempts = 1 if design.unbounded else ATTEMPTS
+    draws = sample(program, start_near(modes, metric, rng), report, sampling, rng, clock, attempts)
     return draws, describe_mode(design, modes[0])

@@ -8,24 +8,27 @@ import pandas as pd
 from scipy.stats import chisquare
 
 from neighborwood.base.study import Study
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.priors import parse_prior
 from neighborwood.config.sampling import Sampling
-from neighborwood.model.crowding import KernelParameters, exact_crowding
-from neighborwood.model.families import log_likelihood
-from neighborwood.model.names import take
-from neighborwood.model.predictor import predictor
-from neighborwood.model.prior_draws import draw_prior
-from neighborwood.model.responses import with_new_levels
+from neighborwood.model.bound import Bound
+from neighborwood.model.build import build_model
+from neighborwood.model.priors import draw_prior
+from neighborwood.model.responses import complete_truth
 from neighborwood.neighbors.segments import segments_of
-from neighborwood.posterior.stored import detail, values_of
 from neighborwood.refits.replicates import simulate_and_fit
 
 RANKED_DRAWS = 99
 BINS = 10
-_PLANTS, _WIDTH = 120, 27.0
+_PLANTS, _WIDTH = 300, 42.0
+# Few levels are sampled, and many are integrated out.
+_LEVELS = {"block": 6, "species": 25}
 _SAMPLING = Sampling(draws=400, adapt_delta=0.8)
-_SHARED = {"size_exponent": "normal(1, 0.3)", "coef[light]": "normal(0, 0.5)"}
+_SHARED = {
+    "size_exponent": "normal(1, 0.3)",
+    "coef[light]": "normal(0, 0.5)",
+    "group_sd[species]": "lognormal(-0.8, 0.4)",
+}
 # Default priors follow the responses, and so could not have generated them.
 _DESIGNS: dict[str, dict[str, Any]] = {
     "normal": {
@@ -59,18 +62,22 @@ _DESIGNS: dict[str, dict[str, Any]] = {
 }
 
 
-def calibration_model(family: str) -> NeighborhoodModel:
+def calibration_model(family: str) -> ModelSettings:
     design = _DESIGNS[family] | {"priors": _DESIGNS[family]["priors"] | _SHARED}
-    return NeighborhoodModel.model_validate(
+    return ModelSettings.model_validate(
         {"family": family, "radius": 6, "layout": "compressed", **design}
     )
 
 
-def _random_stand(model: NeighborhoodModel, rng: np.random.Generator) -> Study:
+def _random_stand(model: ModelSettings, rng: np.random.Generator) -> Study:
     x, y = rng.uniform(0, _WIDTH, (2, _PLANTS))
     plants = pd.DataFrame({"x": x, "y": y, "size": rng.lognormal(0, 0.4, _PLANTS)})
     plants = plants.assign(stand=0, individual=plants.index)
-    blocks = {"block": (plants.index % 6).astype(str)} if "group_sd[block]" in model.priors else {}
+    blocks = {
+        group: (plants.index % levels).astype(str)
+        for group, levels in _LEVELS.items()
+        if f"group_sd[{group}]" in model.priors
+    }
     return Study(
         focal=plants.assign(response=0.0),
         plants=plants,
@@ -79,27 +86,30 @@ def _random_stand(model: NeighborhoodModel, rng: np.random.Generator) -> Study:
     )
 
 
-def _replicate(model: NeighborhoodModel, rng: np.random.Generator) -> pd.DataFrame:
+def _replicate(model: ModelSettings, rng: np.random.Generator) -> pd.DataFrame:
     study = _random_stand(model, rng)
     segments = segments_of(study, model.radius)
-    drawn = {name: draw_prior(parse_prior(text), 1, rng) for name, text in model.priors.items()}
-    drawn = with_new_levels(study, model, drawn, rng)
-    truth = {name: float(value[0]) for name, value in drawn.items()}
-    study, tree = simulate_and_fit(study, segments, model, truth, _SAMPLING, rng)
-    draws = values_of(tree)
-    draws = take(draws, np.linspace(0, len(draws["intercept"]) - 1, RANKED_DRAWS).astype(int))
-    both = {name: np.append(drawn[name], draws[name]) for name in drawn}
-    points = KernelParameters.of(study, model, both)
-    linked = predictor(study, model, both, exact_crowding(study, segments, model.kernel, points))
-    # A sampler that ignored the data would rank every parameter uniformly, but not this.
+    truth = {name: draw_prior(parse_prior(text), 1, rng)[0] for name, text in model.priors.items()}
+    bound = Bound.of(build_model(study, model), study)
+    drawn, _ = complete_truth(bound, segments, truth, rng)
+    for term in bound.model.gaussians:
+        labels = term.labels(bound.designs[term.key].levels)
+        truth |= dict(zip(f"{term.variable}[" + labels + "]", drawn[term.key][0], strict=True))
+    study, posterior = simulate_and_fit(study, segments, model, truth, _SAMPLING, rng)
+    bound = Bound.of(posterior.model, study)
+    draws = posterior.values(bound, RANKED_DRAWS, rng)
+    both = {name: np.concatenate([drawn[name], draws[name]]) for name in drawn}
+    linked = bound.predictor(both, bound.exact_crowding(segments, both))
     ranked = {name: both[name] for name in model.priors}
-    ranked["log likelihood"] = log_likelihood(study, model.family, both, linked).sum(axis=1)
+    ranked |= {f"one of the {term.title}": both[term.key][:, 0] for term in bound.model.gaussians}
+    # A sampler that ignored the data would rank every parameter uniformly, but not this.
+    ranked["log likelihood"] = bound.log_likelihood(both, linked).sum(axis=1)
     return pd.DataFrame(
         {
             "quantity": list(ranked),
             "rank": [(one[1:] < one[0]).sum() for one in ranked.values()],
-            "converged": bool(tree.attrs["converged"]),
-            "layout": detail(tree, "layout"),
+            "converged": posterior.converged,
+            "condensed": bool(posterior.detail("condensed")),
         }
     )
 
@@ -124,7 +134,7 @@ def uniformity(ranks: pd.DataFrame) -> pd.DataFrame:
     table = ranks.groupby(["family", "quantity"], sort=False).agg(
         replicates=("rank", "size"),
         converged=("converged", "sum"),
-        compressed=("layout", lambda layouts: (layouts == "compressed").sum()),
+        condensed=("condensed", "sum"),
         p_value=("rank", lambda one: chisquare(rank_counts(one)).pvalue),
     )
     return table.assign(uniform=table["p_value"] > 0.05 / len(table)).reset_index()

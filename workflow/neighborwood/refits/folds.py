@@ -13,13 +13,14 @@ from neighborwood.base.errors import InputError
 from neighborwood.base.study import Study, is_mapped, per_trial, plots_of, units_of
 from neighborwood.checks.correlogram import separated
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.model.families import expected_response
+from neighborwood.model.bound import Bound
 from neighborwood.neighbors.segments import Segments
 from neighborwood.posterior.comparison import BASELINE, compare, difference
 from neighborwood.posterior.fitted import Fitted
+from neighborwood.posterior.posterior import Posterior
 from neighborwood.posterior.psis import log_mean_exp
 
 _FEWEST_TRAINED = 20
@@ -69,7 +70,7 @@ def split(study: Study, folds: int, fold: int, buffer: float) -> tuple[np.ndarra
     return np.flatnonzero(trained), np.flatnonzero(held_out)
 
 
-def _learnable(study: Study, model: NeighborhoodModel) -> tuple[list[str], NeighborhoodModel]:
+def _learnable(study: Study, model: ModelSettings) -> tuple[list[str], ModelSettings]:
     """The covariates that vary among these rows, and the model without priors for the others."""
     varied = [str(name) for name, column in study.covariates.items() if column.nunique() > 1]
     dropped = [f"coef[{name}]" for name in study.covariates if name not in varied]
@@ -81,7 +82,7 @@ def _learnable(study: Study, model: NeighborhoodModel) -> tuple[list[str], Neigh
 def score_fold(
     study: Study,
     segments: Segments | None,
-    model: NeighborhoodModel,
+    model: ModelSettings,
     sampling: Sampling,
     rows: tuple[np.ndarray, np.ndarray],
     seed: int,
@@ -92,18 +93,18 @@ def score_fold(
     varied, model = _learnable(study.select(trained), model)
     study = replace(study, covariates=study.covariates[varied])
     training, testing = ((study.select(one), segments and segments.select(one)) for one in rows)
-    tree = fit_neighborhood(*training, model, sampling, seed, threads)
-    own, parts = own_levels(study).iloc[held_out], []
+    posterior = Posterior.of(fit_neighborhood(*training, model, sampling, seed, threads), study)
+    own, parts = own_levels(Bound.of(posterior.model, study)).iloc[held_out], []
     with threadpool_limits(1):
-        fitted = Fitted.of(*testing, tree, np.random.default_rng(seed))
+        fitted = Fitted.of(*testing, posterior, np.random.default_rng(seed))
         for block in fitted.blocks():
-            expected = expected_response(block.study, model.family, fitted.values, block.predictor)
+            expected = block.bound.expected(fitted.values, block.predictor)
             errors = per_trial(block.study, block.study.focal["response"] - expected.mean(axis=0))
             squares = (errors**2).groupby(units_of(block.study)).agg(["size", "sum"])
             elpd = log_mean_exp(unit_log_likelihood(fitted, block, own.iloc[block.rows]))
             parts.append(squares.set_axis(["rows", "squared_error"], axis=1).assign(elpd=elpd))
     scores = pd.concat(parts, ignore_index=True)
-    return scores.assign(trained=len(trained), converged=bool(tree.attrs["converged"]))
+    return scores.assign(trained=len(trained), converged=posterior.converged)
 
 
 def compare_folds(

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from scipy.stats import binomtest
 from threadpoolctl import threadpool_limits
 
@@ -13,18 +12,15 @@ from neighborwood.base.errors import InputError, suggest
 from neighborwood.base.study import Study
 from neighborwood.checks.assessment import leave_one_out
 from neighborwood.checks.evidence import weigh_evidence
-from neighborwood.checks.held_out import with_held_out_units
 from neighborwood.config.checks import Power
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.model import names
-from neighborwood.model.crowding import KernelParameters, exact_crowding
-from neighborwood.model.parameters import scalars_of
+from neighborwood.model.bound import Bound
 from neighborwood.neighbors.segments import Segments
 from neighborwood.posterior.comparison import difference
-from neighborwood.posterior.fitted import Fitted, model_of
-from neighborwood.posterior.stored import detail, values_of
+from neighborwood.posterior.fitted import Fitted
+from neighborwood.posterior.posterior import Posterior
 from neighborwood.refits.replicates import seed_from, simulate_and_fit
 
 _LOO_DRAWS = 1000
@@ -32,11 +28,10 @@ _COVERED = ("effect", "decay", "size_exponent")
 type Truth = dict[str, float]
 
 
-def _medians(study: Study, tree: xr.DataTree, stated: Mapping[str, float]) -> Truth:
+def _medians(posterior: Posterior, stated: Mapping[str, float]) -> Truth:
     """Levels are left out, so that each replicate draws its own."""
-    values = values_of(tree)
-    scalars = {one.name: one for one in scalars_of(study, model_of(tree)) if one.prior}
-    settable = [name for name in scalars if name not in names.by_class("effect", study)]
+    values, scalars = posterior.scalars, posterior.model.scalars
+    settable = [name for name in scalars if name not in posterior.model.effects]
     for name, value in stated.items():
         if name not in settable:
             raise InputError(f"power: `truth` cannot set '{name}'. {suggest(name, settable)}")
@@ -46,19 +41,19 @@ def _medians(study: Study, tree: xr.DataTree, stated: Mapping[str, float]) -> Tr
 
 
 def true_values(
-    study: Study, segments: Segments, tree: xr.DataTree, settings: Power
+    study: Study, segments: Segments, posterior: Posterior, settings: Power
 ) -> dict[float, Truth]:
     """By standardized effect, with none first. Of several classes, it is the strongest's effect.
 
     The intercept moves with the effect, so that the average response stays what it was.
     """
-    model, values, base = model_of(tree), values_of(tree), _medians(study, tree, settings.truth)
-    points = KernelParameters.of(study, model, {name: np.array([base[name]]) for name in base})
-    crowding = exact_crowding(study, segments, model.kernel, points)[0]
+    model, values, base = posterior.model, posterior.scalars, _medians(posterior, settings.truth)
+    point = {name: np.array([base[name]]) for name in base}
+    crowding = Bound.of(model, study).exact_crowding(segments, point)[0]
     mean = crowding.mean(axis=0)
     spread = mean if model.adds_sources else crowding.std(axis=0)
     effects, means, sds = (
-        np.array([values[name] for name in names.by_class(variable, study)])
+        np.array([values[name] for name in model.neighbors.by_class(variable)])
         for variable in ("effect", "crowding_mean", "crowding_sd")
     )
     estimated = np.median(effects * (means if model.adds_sources else sds), axis=1)
@@ -70,12 +65,12 @@ def true_values(
     truths = {}
     for size in [0.0, *sizes]:
         raw = (size if settings.effects else size * estimated / strongest) / spread
-        truth = base | dict(zip(names.by_class("effect", study), raw.tolist(), strict=True))
+        truth = base | dict(zip(model.effects, raw.tolist(), strict=True))
         if "intercept" not in settings.truth:
             rest = float(level - raw @ mean)
             truth["intercept"] = max(rest, base["intercept"]) if model.adds_sources else rest
         if not size:
-            truth |= {name: 0.0 for name in names.by_class("effect_sd", study) if name in truth}
+            truth |= {name: 0.0 for name in model.neighbors.by_class("effect_sd") if name in truth}
         truths[size] = truth
     return truths
 
@@ -83,23 +78,23 @@ def true_values(
 def _replicate(
     study: Study,
     segments: Segments,
-    model: NeighborhoodModel,
+    settings: ModelSettings,
     truth: Truth,
     sampling: Sampling,
     rng: np.random.Generator,
 ) -> dict[str, Any]:
-    study, tree = simulate_and_fit(study, segments, model, truth, sampling, rng)
-    without = model.model_copy(update={"neighbors": False})
-    trees = [tree, fit_neighborhood(study, None, without, sampling, seed_from(rng))]
-    if not all(one.attrs["converged"] for one in trees):
+    study, posterior = simulate_and_fit(study, segments, settings, truth, sampling, rng)
+    without = settings.model_copy(update={"neighbors": False})
+    baseline = Posterior.of(fit_neighborhood(study, None, without, sampling, seed_from(rng)), study)
+    if not (posterior.converged and baseline.converged):
         return {"verdict": "not converged"}
-    whole = with_held_out_units(study)
-    scores = [leave_one_out(Fitted.of(whole, segments, one, rng, _LOO_DRAWS)) for one in trees]
-    values = values_of(tree)
-    row: dict[str, Any] = {
-        "verdict": weigh_evidence(study, model, values, difference(*scores)).verdict
-    }
-    has_effect = any(truth[name] for name in names.by_class("effect", study))
+    scores = [
+        leave_one_out(Fitted.of(study, segments, one, rng, _LOO_DRAWS))
+        for one in (posterior, baseline)
+    ]
+    model, values = posterior.model, posterior.scalars
+    row: dict[str, Any] = {"verdict": weigh_evidence(model, values, difference(*scores)).verdict}
+    has_effect = any(truth[name] for name in model.effects)
     for name, value in truth.items():
         is_effect = name.partition("[")[0] == "effect"
         # Without an effect the kernel has no true value, and a positive effect cannot be 0.
@@ -114,17 +109,17 @@ def _replicate(
 def power_replicates(
     study: Study,
     segments: Segments,
-    tree: xr.DataTree,
+    posterior: Posterior,
     settings: Power,
     replicates: Iterable[int],
     seed: int,
 ) -> pd.DataFrame:
     """A row for each replicate and effect."""
     # Every layout gives the same posterior, and `auto` the soonest.
-    model = model_of(tree).model_copy(update={"layout": "auto", "parameterization": "auto"})
-    sampling, rows = Sampling(**detail(tree, "settings")["sampling"]), []
+    model = posterior.settings.model_copy(update={"layout": "auto", "parameterization": "auto"})
+    sampling, rows = Sampling(**posterior.detail("settings")["sampling"]), []
     with threadpool_limits(1):
-        truths = true_values(study, segments, tree, settings)
+        truths = true_values(study, segments, posterior, settings)
         for replicate in replicates:
             for number, (size, truth) in enumerate(truths.items()):
                 rng = np.random.default_rng([seed, number, replicate])

@@ -4,27 +4,31 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import xarray as xr
 
 from neighborwood.base.study import Study
-from neighborwood.config.model import NeighborhoodModel
+from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.model.bound import Bound
+from neighborwood.model.build import build_model
 from neighborwood.model.responses import simulate_response
 from neighborwood.neighbors.segments import Segments
+from neighborwood.posterior.posterior import Posterior
 
 
 def simulate_and_fit(
     study: Study,
     segments: Segments,
-    model: NeighborhoodModel,
+    settings: ModelSettings,
     truth: Mapping[str, float],
     sampling: Sampling,
     rng: np.random.Generator,
-) -> tuple[Study, xr.DataTree]:
-    response = simulate_response(study, segments, model, truth, rng)
+) -> tuple[Study, Posterior]:
+    bound = Bound.of(build_model(study, settings), study)
+    response = simulate_response(bound, segments, truth, rng)
     simulated = replace(study, focal=study.focal.assign(response=response))
-    return simulated, fit_neighborhood(simulated, segments, model, sampling, seed_from(rng))
+    tree = fit_neighborhood(simulated, segments, settings, sampling, seed_from(rng))
+    return simulated, Posterior.of(tree, simulated)
 
 
 def seed_from(rng: np.random.Generator) -> int:

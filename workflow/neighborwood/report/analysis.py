@@ -1,36 +1,22 @@
-"""Everything that the report of a stem map reads, and the words it has for the data."""
+"""A dataset's results, with the words that its report has for them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from neighborwood.base.study import Study
-from neighborwood.checks.assessment import Assessment
-from neighborwood.checks.evidence import Evidence, weigh_evidence
-from neighborwood.checks.held_out import held_out_group
-from neighborwood.config.model import COUNT_FAMILIES, NeighborhoodModel
-from neighborwood.model.names import Values
+from neighborwood.checks.results import Results
+from neighborwood.config.model import COUNT_FAMILIES
 from neighborwood.page.common import FitRecord
 from neighborwood.page.parts import Finding, Picture, Section
 from neighborwood.page.style import save_figure
 from neighborwood.page.wording import number, with_unit
-from neighborwood.posterior.comparison import (
-    BASELINE,
-    Difference,
-    difference,
-    leading_scenario,
-    read_loo,
-)
-from neighborwood.posterior.fitted import model_of
-from neighborwood.posterior.stored import load_posterior, values_of
+from neighborwood.posterior.comparison import BASELINE
 
 
 class Chapter(NamedTuple):
@@ -43,68 +29,13 @@ class Chapter(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Analysis:
-    name: str
-    folder: Path
-    study: Study
-    comparison: pd.DataFrame
-    labels: Mapping[str, str]
-    seed: int
-    fits: dict[str, FitRecord] = field(default_factory=dict)
-    models: dict[str, NeighborhoodModel] = field(default_factory=dict)
-    draws: dict[str, Values] = field(default_factory=dict)
-    """Of the converged scenarios, without the effects of levels."""
-    scores: dict[str, pd.DataFrame] = field(default_factory=dict)
-    """Of the converged scenarios."""
-
-    @classmethod
-    def load(cls, name: str, folder: Path, labels: Mapping[str, str], seed: int) -> Self:
-        comparison = pd.read_csv(folder / "comparison.csv")
-        analysis = cls(name, folder, Study.load(folder / "study"), comparison, labels, seed)
-        for scenario in comparison["scenario"]:
-            tree = load_posterior(folder / scenario / "posterior.nc")
-            analysis.fits[scenario], analysis.models[scenario] = FitRecord.of(tree), model_of(tree)
-            if (scores := read_loo(folder / scenario / "checks")) is not None:
-                analysis.scores[scenario] = scores
-                analysis.draws[scenario] = {
-                    parameter: draws
-                    for parameter, draws in values_of(tree).items()
-                    if not parameter.startswith("group_effect[")
-                }
-        return analysis
+class Analysis(Results):
+    name: str = ""
+    labels: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
-    def leader(self) -> str:
-        """The scenario that the report describes. Empty if none converged."""
-        return leading_scenario(self.comparison) or ""
-
-    @cached_property
-    def tree(self) -> xr.DataTree:
-        return load_posterior(self.folder / self.leader / "posterior.nc")
-
-    @cached_property
-    def assessment(self) -> Assessment:
-        return Assessment.load(self.folder / self.leader / "checks")
-
-    @property
-    def model(self) -> NeighborhoodModel:
-        return self.models[self.leader]
-
-    @property
-    def values(self) -> Values:
-        return self.draws[self.leader]
-
-    @property
-    def candidates(self) -> dict[str, NeighborhoodModel]:
-        """The converged scenarios that have neighbors, the best first."""
-        return {name: self.models[name] for name in self.scores if name != BASELINE}
-
-    @cached_property
-    def evidence(self) -> Evidence:
-        gain = Difference(np.nan, np.nan)
-        if BASELINE in self.scores:
-            gain = difference(self.scores[self.leader], self.scores[BASELINE])
-        return weigh_evidence(self.study, self.model, self.values, gain)
+    def fits(self) -> dict[str, FitRecord]:
+        return {name: FitRecord.of(one.tree) for name, one in self.posteriors.items()}
 
     @cached_property
     def _varied(self) -> list[str]:
@@ -115,7 +46,7 @@ class Analysis:
         """Such as `gaussian kernel, 10 m`."""
         if scenario == BASELINE:
             return "no neighbors"
-        model = self.models[scenario]
+        model = self.posteriors[scenario].settings
         more = [getattr(model, key).replace("_", "-") for key in self._varied]
         return ", ".join([f"{model.kernel} kernel", self.radius(model.radius), *more])
 
@@ -141,7 +72,7 @@ class Analysis:
 
     @property
     def is_share(self) -> bool:
-        return self.model.family in ("bernoulli", "binomial")
+        return self.model.family.is_share
 
     @property
     def subject(self) -> str:
@@ -151,14 +82,14 @@ class Analysis:
     @cached_property
     def held_out(self) -> str:
         """What leave-one-out leaves out."""
-        return f"{group} group" if (group := held_out_group(self.study)) else self.subject
+        return f"{self.held_out_group} group" if self.held_out_group else self.subject
 
     @property
     def outcome(self) -> str:
         """The response as the subject of a sentence."""
-        if self.model.family in COUNT_FAMILIES:
+        if self.settings.family in COUNT_FAMILIES:
             return f"the count of {self.response}"
-        return f"the share {self.response}" if self.model.family == "binomial" else self.response
+        return f"the share {self.response}" if self.settings.family == "binomial" else self.response
 
     def picture(self, name: str, drawn: tuple[Figure, pd.DataFrame], caption: str) -> Picture:
         png = self.folder / "figures" / f"{name}.png"

@@ -1,28 +1,18 @@
 """Why this kernel and this radius, and can the data estimate the kernel at all?"""
 
-import numpy as np
 import pandas as pd
 
-from neighborwood.checks.identifiability import NARROW, SENSITIVE, WIDE, identifiability
-from neighborwood.effects.reach import (
-    TOLERATED_SHARE,
-    RadiusVerdict,
-    halving_distance,
-    judge_radius,
-    share_beyond,
-)
-from neighborwood.model import names
+from neighborwood.checks.identifiability import NARROW, SENSITIVE, WIDE
+from neighborwood.checks.results import Interval
+from neighborwood.effects.reach import HALVING_DISTANCE, TOLERATED_SHARE
 from neighborwood.page.common import comparison_table
 from neighborwood.page.parts import Finding, Part, Section, Table, Tone
 from neighborwood.page.wording import counted, gain, listed, percent, rounded
-from neighborwood.posterior.comparison import BASELINE, TIE_ERRORS, difference
-from neighborwood.posterior.summary import quantiles
 from neighborwood.report.analysis import Analysis, Chapter
 from neighborwood.report.effect import COMPARISON
 from neighborwood.report.figures.effects import across_radii, prior_and_posterior
 
 RADIUS, IDENTIFIABILITY = "Radius", "Identifiability"
-_ERROR_OF_A_SCORE = 10
 _MEANINGS = {
     "decay": "how fast the effect fades with distance",
     "shape": "the kernel's shape",
@@ -31,13 +21,7 @@ _MEANINGS = {
 
 
 def _kernel_finding(analysis: Analysis) -> list[Finding]:
-    best_of = {model.kernel: name for name, model in reversed(analysis.candidates.items())}
-    best, scores = analysis.model.kernel, analysis.scores
-    gaps = {
-        kernel: difference(scores[analysis.leader], scores[name])
-        for kernel, name in best_of.items()
-        if kernel != best
-    }
+    best, gaps = analysis.settings.kernel, analysis.kernel_leads
     if not gaps:
         return []
     answer = f"The {best} kernel predicts best."
@@ -50,11 +34,7 @@ def _kernel_finding(analysis: Analysis) -> list[Finding]:
 
 def comparison_chapter(analysis: Analysis) -> Chapter:
     findings, subject = _kernel_finding(analysis), analysis.held_out
-    deciding = [one for name, one in analysis.scores.items() if name in (analysis.leader, BASELINE)]
-    unreliable = np.any([~one["reliable"] for one in deciding], axis=0)
-    margin = abs(analysis.evidence.gain.elpd) - TIE_ERRORS * analysis.evidence.gain.se
-    # A few scores, each off by a little, cannot overturn a wide margin.
-    if unreliable.any() and not margin > _ERROR_OF_A_SCORE * unreliable.sum():
+    if (unreliable := analysis.doubtful_scores).any():
         answer = f"Less so for {unreliable.sum():,} of {counted(len(unreliable), subject)}."
         detail = (
             "Each of these moves the fit so much that its score is unreliable (a high Pareto k), "
@@ -71,10 +51,9 @@ def comparison_chapter(analysis: Analysis) -> Chapter:
     return Chapter(findings, Section(COMPARISON, [comparison_table(titled, caption)]))
 
 
-def _radius_finding(
-    analysis: Analysis, verdicts: dict[str, RadiusVerdict], share: np.ndarray | None
-) -> Finding:
-    model, (verdict, larger) = analysis.model, verdicts[analysis.leader]
+def _radius_finding(analysis: Analysis) -> Finding:
+    model, verdicts = analysis.settings, analysis.radii
+    verdict, larger, share = verdicts[analysis.leader]
     said = "may or may not be large enough" if verdict == "uncertain" else f"is {verdict}"
     answer = f"A radius of {analysis.distance(model.radius)} {said}."
     detail = [f"The {model.kernel} kernel has no finite total, so only radii can be compared."]
@@ -104,40 +83,15 @@ def _radius_finding(
     return Finding(question, answer, " ".join(detail), tone, RADIUS)
 
 
-def _estimates_by_radius(analysis: Analysis) -> pd.DataFrame:
-    study, rows = analysis.study, []
-    for scenario, model in analysis.candidates.items():
-        values = analysis.draws[scenario]
-        scale = "mean" if model.adds_sources else "sd"
-        pairs = zip(
-            *(names.by_class(one, study) for one in ("effect", f"crowding_{scale}")), strict=True
-        )
-        quantities = {
-            f"{effect}\nper {scale} of crowding": values[effect] * values[spread]
-            for effect, spread in pairs
-        } | {
-            analysis.axis("halving distance", "distance"): halving_distance(model.kernel, values),
-            "size exponent": values.get("size_exponent"),
-        }
-        rows += [
-            {"kernel": model.kernel, "radius": model.radius, "quantity": name, **quantiles(draws)}
-            for name, draws in quantities.items()
-            if draws is not None
-        ]
-    return pd.DataFrame(rows).drop_duplicates(["kernel", "radius", "quantity"])
-
-
 def radius_chapter(analysis: Analysis) -> Chapter:
     if analysis.evidence.verdict == "none":
         return Chapter(
             [], Section(RADIUS, ["With no evidence for an effect, no radius is judged."])
         )
-    models = analysis.candidates
-    shares = {name: share_beyond(model, analysis.draws[name]) for name, model in models.items()}
-    verdicts = {name: judge_radius(name, shares[name], models, analysis.scores) for name in models}
+    models, verdicts = analysis.candidates, analysis.radii
     rows = [
         {"kernel": model.kernel, "radius": model.radius, "verdict": verdicts[name].verdict}
-        | {"weight beyond the radius": _share_text(shares[name])}
+        | {"weight beyond the radius": _share_text(verdicts[name].share)}
         for name, model in models.items()
     ]
     table = (
@@ -149,26 +103,26 @@ def radius_chapter(analysis: Analysis) -> Chapter:
     )
     parts: list[Part] = [Table(table, caption)]
     if table["radius"].nunique() > 1:
-        drawn = across_radii(_estimates_by_radius(analysis), analysis.axis("radius", "distance"))
+        with_unit = {HALVING_DISTANCE: analysis.axis(HALVING_DISTANCE, "distance")}
+        estimates = analysis.estimates_by_radius.replace({"quantity": with_unit})
+        drawn = across_radii(estimates, analysis.axis("radius", "distance"))
         caption = "Estimates by radius, with 95% intervals. They settle once the radius suffices."
         parts.append(analysis.picture("radii", drawn, caption))
-    finding = _radius_finding(analysis, verdicts, shares[analysis.leader])
-    return Chapter([finding], Section(RADIUS, parts))
+    return Chapter([_radius_finding(analysis)], Section(RADIUS, parts))
 
 
-def _percents(share: np.ndarray) -> list[str]:
-    return [percent(float(one)) for one in quantiles(share).values()]
+def _percents(share: Interval) -> list[str]:
+    return [percent(float(one)) for one in share.values()]
 
 
-def _share_text(share: np.ndarray | None) -> str:
+def _share_text(share: Interval | None) -> str:
     if share is None:
         return "not defined"
     return "{} ({} to {})".format(*_percents(share))
 
 
 def identifiability_chapter(analysis: Analysis) -> Chapter:
-    rng = np.random.default_rng(analysis.seed)
-    judged = identifiability(analysis.study, analysis.model, analysis.values, rng)
+    judged = analysis.identifiability
     if not judged:
         return Chapter([], Section(IDENTIFIABILITY, []))
     by_verdict: dict[str, list[str]] = {}

@@ -3,24 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, is_mapped, per_trial, plots_of
+from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, is_mapped
+from neighborwood.checks.results import Interval
 from neighborwood.effects.one_more import CONTRAST
-from neighborwood.effects.reach import halving_distance
-from neighborwood.effects.seed_rain import has_surface, seed_rain
-from neighborwood.model import names
-from neighborwood.model.crowding import KernelParameters
-from neighborwood.model.kernels import KERNELS
 from neighborwood.page.parts import Finding, Part, Section, Table, Tone
 from neighborwood.page.wording import (
     estimate,
-    estimate_of,
     gain,
     listed,
     number,
     percent,
     with_unit,
 )
-from neighborwood.posterior.summary import quantiles, summarize
 from neighborwood.report.analysis import Analysis, Chapter
 from neighborwood.report.figures.effects import effect_curves
 from neighborwood.report.figures.value_map import value_map
@@ -30,8 +24,8 @@ EFFECT, COMPARISON = "Neighbor effect", "Model comparison"
 
 def _direction(analysis: Analysis) -> str:
     study, by_sign = analysis.study, dict[str, list[str]]()
-    for kind, name in zip(study.classes, names.by_class("effect", study), strict=True):
-        low, high = np.quantile(analysis.values[name], [0.025, 0.975])
+    for kind, effect in analysis.effects.items():
+        _, low, high = effect.values()
         if low * high > 0:
             by_sign.setdefault("higher" if low > 0 else "lower", []).append(kind)
     phrases = [
@@ -84,7 +78,7 @@ def _changes(analysis: Analysis) -> tuple[pd.DataFrame, str | None]:
 
 
 def _neighbor(analysis: Analysis, size: float) -> str:
-    if "size" not in analysis.study.plants or analysis.model.size_exponent == "none":
+    if "size" not in analysis.study.plants or analysis.settings.size_exponent == "none":
         return "neighbor"
     return f"neighbor of median size ({with_unit(number(size), analysis.unit('size'))})"
 
@@ -98,7 +92,7 @@ def _sizes(analysis: Analysis) -> list[Finding]:
     classes = analysis.study.classes
     each = [said[kind] + ("" if classes == ONE_CLASS else f" if {kind}") for kind in classes]
     answer = f"{lead} changes {analysis.outcome} by {listed(each[:4])}."
-    mean = per_trial(analysis.study, analysis.study.focal["response"]).mean()
+    mean = analysis.mean_response
     detail = f"This is the average over the {analysis.subject}s, whose observed mean is "
     detail += percent(mean) if analysis.is_share else with_unit(number(mean), unit)
     detail += " over the whole interval." if "interval" in analysis.study.focal else "."
@@ -117,15 +111,20 @@ def _sizes(analysis: Analysis) -> list[Finding]:
     return findings
 
 
+def _spelled(interval: Interval, unit: str | None) -> str:
+    median, low, high = map(float, interval.values())
+    return estimate(median, low, high, unit)
+
+
 def _reach(analysis: Analysis) -> list[Finding]:
-    kernel, values, detail = analysis.model.kernel, analysis.values, ""
-    if (halving := halving_distance(kernel, values)) is not None:
-        distance = estimate_of(halving, analysis.unit("distance"))
+    detail = ""
+    if halving := analysis.halving_distance:
+        distance = _spelled(halving, analysis.unit("distance"))
         answer = f"A neighbor's effect has fallen to half at a distance of {distance}."
-        if np.median(halving) > analysis.model.radius:
+        if halving["median"] > analysis.settings.radius:
             detail = "That lies beyond the radius, so it is an extrapolation."
-    elif kernel == "power":
-        kept = estimate_of(100 * 0.5 ** values["decay"], "%")
+    elif analysis.settings.kernel == "power":
+        kept = _spelled(analysis.kept_at_twice_the_distance, "%")
         answer = f"At twice the distance, a neighbor's effect falls to {kept}."
         detail = "The power kernel has no single distance at which the effect halves."
     else:
@@ -133,34 +132,20 @@ def _reach(analysis: Analysis) -> list[Finding]:
     return [Finding("How far does it reach?", answer, detail, section=EFFECT)]
 
 
-def _kernel_curve(analysis: Analysis) -> pd.DataFrame:
-    model, kernel = analysis.model, KERNELS[analysis.model.kernel]
-    points = KernelParameters.of(analysis.study, model, analysis.values)
-    distances = model.radius * np.linspace(0.02 if kernel.singular else 0, 1, 80)
-    seen = np.tile(kernel.seen(distances, analysis.study.least_distance), (len(points.decay), 1))
-    weights = kernel.weight(seen, points.decay[:, None], points.shape[:, None])
-    relative = weights / weights.max(axis=1, keepdims=True)
-    return pd.DataFrame({"distance": distances, **quantiles(relative)})
-
-
 def _crowding_map(analysis: Analysis) -> Part:
-    study, model, rows = analysis.study, analysis.model, analysis.assessment.rows
-    unit, places = analysis.unit("distance"), study.focal[["x", "y"]].assign(plot=plots_of(study))
-    if not model.adds_sources:
-        total = rows[names.by_class("crowding", study)].sum(axis=1)
-        drawn = value_map(places.assign(value=total), "crowding", unit)
+    unit = analysis.unit("distance")
+    if not analysis.model.adds_sources:
+        drawn = value_map(analysis.crowding_map, "crowding", unit)
         caption = f"Crowding at each focal {analysis.subject}, by neighbors of all classes."
         return analysis.picture("crowding_map", drawn, f"{caption} Posterior means.")
-    surface = has_surface(study, model)
-    cells = seed_rain(study, model, analysis.values) if surface else places.join(rows["added"])
     label = f"{analysis.response} from sources"
-    drawn = value_map(cells.rename(columns={"added": "value"}), label, unit, grid=surface)
+    drawn = value_map(analysis.crowding_map, label, unit, grid=analysis.has_surface)
     caption = "What the sources add to the background, per unit of exposure. Posterior means."
     return analysis.picture("crowding_map", drawn, caption)
 
 
 def _estimates(analysis: Analysis) -> Table:
-    table = summarize(analysis.tree)[["parameter", "q50", "q2.5", "q97.5", "mean", "sd"]]
+    table = analysis.estimates[["parameter", "q50", "q2.5", "q97.5", "mean", "sd"]]
     if len(analysis.study.classes) > 2:
         table = table[~table["parameter"].str.startswith("effect_difference[")]
     table["parameter"] = table["parameter"].map(analysis.label)
@@ -175,7 +160,7 @@ def effect_chapter(analysis: Analysis) -> Chapter:
     findings = [_existence(analysis), *_sizes(analysis)]
     changes, unit = _changes(analysis)
     drawn = effect_curves(
-        _kernel_curve(analysis),
+        analysis.kernel_curve,
         changes[changes["neighbor_class"].isin(analysis.study.classes)],
         analysis.axis("distance", "distance"),
         f"change in {analysis.response}" + (f"\n({unit})" if unit else ""),

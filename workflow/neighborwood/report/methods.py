@@ -1,20 +1,26 @@
 """The audit, and methods text that states the model that was really fitted."""
 
+from typing import Any
+
 import pandas as pd
 
-from neighborwood.base.study import ONE_CLASS, units_of
-from neighborwood.checks.held_out import own_levels, with_held_out_units
-from neighborwood.model.crowding import fixed_size_exponent
-from neighborwood.model.kernels import KERNELS
+from neighborwood.base.study import units_of
 from neighborwood.page.common import sampling_paragraph
 from neighborwood.page.parts import Bullets, Equations, Part, Picture, Section, Table
 from neighborwood.page.wording import counted, listed, number
 from neighborwood.posterior.comparison import TIE_ELPD, TIE_ERRORS
-from neighborwood.posterior.stored import detail
 from neighborwood.report.analysis import Analysis
 
 AUDIT = "Data audit"
-MODEL_SOURCE = (
+_ANCHORS_SOURCE = (
+    "Chaturantabut & Sorensen 2010. Nonlinear model reduction via discrete empirical "
+    "interpolation. SIAM Journal on Scientific Computing 32:2737–2764."
+)
+_SITES_SOURCE = (
+    "Minka 2001. Expectation propagation for approximate Bayesian inference. Proceedings of the "
+    "17th Conference on Uncertainty in Artificial Intelligence, 362–369."
+)
+_MODEL_SOURCE = (
     "Barber, Zaiats, Applestein, Rosenthal & Caughlin 2022. Bayesian models for spatially explicit "
     "interactions between neighbouring plants. Methods in Ecology and Evolution 13:2788–2798."
 )
@@ -23,15 +29,6 @@ POWER_SCALING_SOURCE = (
     "sensitivity with power-scaling. Statistics and Computing 34:57."
 )
 _ROLES = {"neighbor_only": "neighbor only", "left_out": "left out"}
-_FAMILIES = {
-    "normal": ("mean", "normal(mean, sigma)"),
-    "student_t": ("mean", "student_t(degrees_of_freedom, mean, sigma)"),
-    "lognormal": ("log(median)", "lognormal(log(median), sigma)"),
-    "bernoulli": ("logit(p)", "bernoulli(p)"),
-    "binomial": ("logit(p)", "binomial(trials, p)"),
-    "poisson": ("log(rate)", "poisson(rate)"),
-    "negative_binomial": ("log(rate)", "negative_binomial(rate, dispersion)"),
-}
 
 
 def audit_section(analysis: Analysis, plot_map: Picture | None) -> Section:
@@ -77,46 +74,8 @@ def _data_paragraph(analysis: Analysis) -> str:
     return " ".join(sentences)
 
 
-def _equations(analysis: Analysis) -> list[str]:
-    study, model = analysis.study, analysis.model
-    kind, exponent = "" if study.classes == ONE_CLASS else "[c]", fixed_size_exponent(study, model)
-    size = f"size^{'size_exponent' if exponent is None else number(exponent)} · " * (exponent != 0)
-    whom = "larger " * study.larger_only + "neighbors" + " of class c" * bool(kind)
-    varies = "effect_group" in study.focal
-    effect = f"effect_for[level{', c' * bool(kind)}]" if varies else f"effect{kind}"
-    crowding = f"{'Σ over c of ' * bool(kind)}{effect}·crowding{kind}"
-    if varies and not model.adds_sources:
-        crowding = f"{'Σ over c of ' * bool(kind)}(effect{kind}·m + {effect}·(crowding{kind} − m))"
-    groups = [f"group_effect[{group}]" for group in study.groups]
-    terms = ["intercept", crowding, *groups]
-    if model.adds_sources:
-        terms = [f"log(intercept + {crowding}{f'·exp({" + ".join(groups)})' * bool(groups)})"]
-    terms += [f"coef[{name}]·{name}" for name in study.covariates]
-    terms += ["log(exposure)"] * ("exposure" in study.focal)
-    linked, family = _FAMILIES[model.family]
-    if "interval" in study.focal:
-        family = "bernoulli(p^years)"
-    if study.sigma_scales_with_size:
-        typical = number(analysis.values["typical_size"][0])
-        family = family.replace("sigma", f"sigma·(size/{typical})^sigma_exponent")
-    lines = [
-        f"crowding{kind} = Σ over {whom} at distance d ≤ {analysis.distance(model.radius)} of "
-        f"{size}{KERNELS[model.kernel].formula}",
-        f"{linked} = {' + '.join(terms)}",
-        f"{analysis.response} ~ {family}",
-        *(f"group_effect[{group}] ~ normal(0, group_sd[{group}])" for group in study.groups),
-    ]
-    if varies and model.adds_sources:
-        lines.append(f"{effect} ~ lognormal(log(effect{kind}), effect_sd{kind})")
-    elif varies:
-        lines.append(f"{effect} ~ normal(effect{kind}, effect_sd{kind}), and m is mean crowding")
-    if KERNELS[model.kernel].singular and study.least_distance:
-        lines.append(f"d is at least {analysis.distance(study.least_distance)}")
-    return lines + [f"c is one of: {', '.join(study.classes)}"] * bool(kind)
-
-
 def _priors(analysis: Analysis) -> Table:
-    defaults, adds = detail(analysis.tree, "default_priors"), analysis.model.adds_sources
+    defaults, adds = analysis.posterior.detail("default_priors"), analysis.model.adds_sources
     per = "times mean crowding" if adds else "per standard deviation of crowding"
     scales = {"intercept": "at mean covariates" + " and crowding" * (not adds), "effect": per}
     scales |= {} if adds else {"effect_sd": per}
@@ -127,7 +86,7 @@ def _priors(analysis: Analysis) -> Table:
             "chosen": "by default" if name in defaults else "in the config",
             "applies": scales.get(name.partition("[")[0], "") if name in defaults else "",
         }
-        for name, prior in detail(analysis.tree, "priors").items()
+        for name, prior in analysis.posterior.detail("priors").items()
     ]
     table = pd.DataFrame(rows).replace("", None).dropna(axis=1, how="all")
     caption = "Priors, cut off at zero for parameters that are positive."
@@ -136,12 +95,10 @@ def _priors(analysis: Analysis) -> Table:
 
 
 def _checks_paragraph(analysis: Analysis, shown: set[str]) -> str:
-    models, subject = analysis.models.values(), analysis.held_out
+    models, subject = [one.settings for one in analysis.posteriors.values()], analysis.held_out
     kernels = dict.fromkeys(model.kernel for model in models if model.neighbors)
     radii = sorted({model.radius for model in models if model.neighbors})
-    own = ", with its own intercept integrated out" * bool(
-        own_levels(with_held_out_units(analysis.study)).any(axis=None)
-    )
+    own = ", with its own intercept integrated out" * analysis.holds_out_intercepts
     sentences = [
         f"We compared the {listed(kernels)} kernel{'s' * (len(kernels) > 1)} at "
         f"{'radii' if len(radii) > 1 else 'a radius'} of {listed(map(analysis.distance, radii))} "
@@ -163,23 +120,60 @@ def _checks_paragraph(analysis: Analysis, shown: set[str]) -> str:
     return " ".join(sentences + [text for title, text in optional.items() if title in shown])
 
 
+def _integration(condensed: dict[str, Any]) -> list[str]:
+    terms = [f"{title} ({counted(n, 'level')})" for title, n in condensed["integrated"].items()]
+    is_exact, sentences = condensed["method"] == "exact", []
+    if terms:
+        how = "exactly" if is_exact else "by expectation propagation (Minka 2001)"
+        sentences.append(
+            f"We integrated out {listed(terms)} {how}, with a sparse Cholesky factorization, and "
+            "drew them afterwards from their normal conditional distribution."
+        )
+    if condensed["linearized"]:
+        sentences.append("The dependence of varying effects on the kernel was linearized.")
+    sentences.append(
+        f"The sampler evaluated the predictor on {condensed['anchors']} anchor rows, from which "
+        "that of all rows follows (Chaturantabut & Sorensen 2010), under a normal approximation "
+        "to the likelihood" + "." * is_exact
+    )
+    if not is_exact:
+        sentences[-1] += ", and its draws were resampled by importance to restore the skew."
+    return sentences
+
+
+def _approximations(analysis: Analysis) -> list[str]:
+    """A paragraph, unless the likelihood was exact."""
+    if analysis.posterior.detail("layout") != "compressed":
+        return []
+    sentences = ["Crowding was interpolated on a grid of distances and sizes."]
+    if condensed := analysis.posterior.detail("condensed"):
+        sentences += _integration(condensed)
+    gap = analysis.posterior.detail("compression")["gaps"][-1]
+    sentences.append(
+        "Over posterior draws, the log likelihood differed from that of all rows and all pairs "
+        f"with a standard deviation of {number(gap, 1)}."
+    )
+    return [" ".join(sentences)]
+
+
+def sources(analysis: Analysis) -> list[str]:
+    """Of the methods by which the leader was fitted."""
+    condensed = analysis.posterior.detail("condensed")
+    propagated = bool(condensed and condensed["integrated"] and condensed["method"] != "exact")
+    return [_MODEL_SOURCE, *[_ANCHORS_SOURCE] * bool(condensed), *[_SITES_SOURCE] * propagated]
+
+
 def methods_section(analysis: Analysis, shown: set[str]) -> Section:
     """`shown` has the titles of the report's other sections."""
-    sampling = sampling_paragraph(analysis.fits[analysis.leader])
-    if detail(analysis.tree, "layout") == "compressed":
-        gap = detail(analysis.tree, "compression")["gaps"][-1]
-        sampling += (
-            " Crowding was interpolated on a grid of distances and sizes. Over posterior draws, "
-            f"the resulting error in the log likelihood varied by {number(gap, 1)}."
-        )
     return Section(
         "Methods",
         [
             _data_paragraph(analysis),
             "We fitted a Bayesian neighborhood model (after Barber et al. 2022):",
-            Equations(_equations(analysis)),
+            Equations(analysis.model.equations(analysis.study, analysis.distance)),
             _priors(analysis),
-            sampling,
+            sampling_paragraph(analysis.fits[analysis.leader]),
+            *_approximations(analysis),
             _checks_paragraph(analysis, shown),
         ],
     )

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import is_mapped, plots_of
-from neighborwood.checks.correlogram import correlogram
+from neighborwood.base.study import is_mapped
 from neighborwood.checks.predictive import MISFIT_LEVEL
 from neighborwood.page.parts import Finding, Part, Section, Table
 from neighborwood.page.wording import listed, number, rounded
@@ -17,7 +16,7 @@ PREDICTIVE, SPACE = "Predictive checks", "Residuals in space"
 
 def _advice(analysis: Analysis, failed: list[str]) -> list[str]:
     """What a user can try, for the kinds of check that failed."""
-    family, text = analysis.model.family, " ".join(failed)
+    family, text = analysis.settings.family, " ".join(failed)
     shape = {
         "normal": "`family: student_t` allows for outliers, and `lognormal` for skew.",
         "poisson": "`family: negative_binomial` allows for more scatter and more zeros.",
@@ -44,7 +43,7 @@ def predictive_chapter(analysis: Analysis) -> Chapter:
         detail = f"It misses the {listed(failed)}, so its intervals may mislead."
         detail = " ".join([detail, *_advice(analysis, failed)])
         finding = Finding(question, answer, detail, "caution", PREDICTIVE)
-    is_share = analysis.model.family == "binomial"
+    is_share = analysis.settings.family == "binomial"
     response = f"share {analysis.response}" if is_share else analysis.response
     picture = analysis.picture(
         "predictive",
@@ -85,17 +84,13 @@ def _space_finding(analysis: Analysis, table: pd.DataFrame) -> Finding:
 
 
 def space_chapter(analysis: Analysis) -> Chapter:
-    study, table, parts = analysis.study, pd.DataFrame(), list[Part]()
-    if is_mapped(study):
-        residuals = analysis.assessment.rows["residual"].to_numpy()
-        rng = np.random.default_rng(analysis.seed)
-        table = correlogram(study, residuals, analysis.model.radius, rng)
-        points = study.focal[["x", "y"]].assign(plot=plots_of(study), value=residuals)
+    table, parts = analysis.correlogram, list[Part]()
+    if is_mapped(analysis.study):
         caption = (
             "Residuals by place. They run from −1 (below every simulation from the model) to 1 "
             "(above every one). Patches of one color point to something that the model lacks."
         )
-        drawn = value_map(points, "residual", analysis.unit("distance"), signed=True)
+        drawn = value_map(analysis.residual_map, "residual", analysis.unit("distance"), signed=True)
         parts.append(analysis.picture("residual_map", drawn, caption))
     if not table.empty:
         caption = (

@@ -9,7 +9,7 @@ from neighborwood.base.study import is_mapped
 from neighborwood.page.common import comparison_table
 from neighborwood.page.parts import Finding, Section, Table, Tone
 from neighborwood.page.wording import counted, estimate, gain, listed, number, percent
-from neighborwood.posterior.comparison import Difference, leading_scenario
+from neighborwood.posterior.comparison import BASELINE, Difference
 from neighborwood.report.analysis import Analysis, Chapter
 
 CROSS_VALIDATION, POWER, PREDICTIONS = "Cross-validation", "Power", "Predictions"
@@ -35,8 +35,8 @@ def _validation_finding(analysis: Analysis, table: pd.DataFrame, question: str) 
         f"Against no neighbors, the best model above scores {gain(*found)}. It is ahead in "
         f"{own['folds_gained']:.0f} of {own['folds']} folds."
     )
-    best = str(leading_scenario(table))
-    if own["verdict"] == "worse" and table["scenario"].iloc[0] == best:
+    best = table["scenario"].iloc[0]
+    if own["verdict"] == "worse" and best != BASELINE:
         detail += f" Under this test another model is clearly better: {analysis.title(best)}."
     return Finding(question, answer, detail, tone, CROSS_VALIDATION)
 
@@ -66,7 +66,7 @@ def power_chapter(analysis: Analysis, file: Path | None) -> Chapter:
         return _not_run(question, "power", "refits data simulated on this map")
     table = pd.read_csv(file)
     null, stated = table.iloc[0], table.iloc[1:]
-    logged = "log " * (analysis.model.family not in ("normal", "student_t")) + analysis.response
+    logged = "log " * (analysis.settings.family not in ("normal", "student_t")) + analysis.response
     scale = f"changes in {'log odds' if analysis.is_share else logged}"
     scale += " per standard deviation of crowding"
     scale = "rates added at mean crowding" if analysis.model.adds_sources else scale

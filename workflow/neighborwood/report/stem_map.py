@@ -56,7 +56,7 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
     sections += [diagnostics_section(fits), methods.audit_section(analysis, plot_map)]
     if analysis.leader:
         shown = {section.title for section in sections if section.parts}
-        cited = [methods.MODEL_SOURCE]
+        cited = methods.sources(analysis)
         cited += [methods.POWER_SCALING_SOURCE] * (choices.IDENTIFIABILITY in shown)
         sections += [methods.methods_section(analysis, shown), references_section(cited)]
     subtitle = (

@@ -10,12 +10,14 @@ from neighborwood.base.clock import Clock, cpu_seconds
 from neighborwood.config.sampling import Sampling
 from neighborwood.sampling.diagnostics import Diagnostics
 from neighborwood.sampling.program import Program, Run
+from neighborwood.sampling.reweighting import MAX_PARETO_K, pareto_k, resampled
 from neighborwood.sampling.starts import Start
 
 log = logging.getLogger(__name__)
 
 Values = dict[str, np.ndarray]
 _ADAPT_DELTAS = (0.95, 0.99, 0.999)
+ATTEMPTS = 4
 _WARMUP = 75
 _LONG_STEP = 0.6
 
@@ -31,6 +33,14 @@ class Draws:
     attempts: int
     seconds: float
     """CPU time of the last attempt's warm-up and sampling."""
+    pareto_k: float | None = None
+    """If they were reweighted."""
+
+    @property
+    def problems(self) -> list[str]:
+        is_uneven = self.pareto_k is not None and not self.pareto_k <= MAX_PARETO_K
+        uneven = [f"reweighting has a Pareto k of {self.pareto_k:.2g}"] if is_uneven else []
+        return self.diagnostics.problems + uneven
 
 
 def _more_careful(adapt_delta: float) -> float:
@@ -51,7 +61,7 @@ def _run(
         start.points,
         seed=int(rng.integers(2**31)),
         iter_sampling=draws,
-        step_size=start.step_size or 0.5,
+        step_size=float(f"{start.step_size or 0.5:.3g}"),
         max_treedepth=depth,
         **(warmup if start.needs_warmup else {"iter_warmup": 0, "adapt_engaged": False}),
     )
@@ -77,9 +87,13 @@ def sample(
     sampling: Sampling,
     rng: np.random.Generator,
     clock: Clock,
-    attempts: int = 4,
+    attempts: int = ATTEMPTS,
+    weigh: Callable[[Run], np.ndarray] | None = None,
 ) -> Draws:
-    """`report` turns the program's variables into the named parameters that are diagnosed."""
+    """`report` turns the program's variables into the named parameters that are diagnosed.
+
+    `weigh` gives the log of the wanted density over the program's, at each draw.
+    """
     if start.step_size is None:
         with clock.stage("pilot"):
             start = _pilot(program, start, sampling.adapt_delta, rng)
@@ -91,15 +105,21 @@ def sample(
             run = _run(program, start, draws, adapt_delta, rng)
             seconds = cpu_seconds() - began
             start = start.after(run, adapt_delta)
+        divergences, tail = run.divergences, None
+        if weigh:
+            with clock.stage("reweighting"):
+                log_weights = weigh(run).reshape(run.free.shape[:2])
+                run, tail = run.take(resampled(log_weights, rng)), pareto_k(log_weights)
         with clock.stage("diagnostics"):
             values = report(run.variables)
-            diagnostics = Diagnostics.of(values, run.divergences)
-        result = Draws(values, run, diagnostics, start, attempt, seconds)
-        if not diagnostics.problems:
+            diagnostics = Diagnostics.of(values, divergences)
+        result = Draws(values, run, diagnostics, start, attempt, seconds, tail)
+        # More draws cannot mend weights with a heavy tail.
+        if not diagnostics.problems or result.problems != diagnostics.problems:
             break
         log.info("Missed the diagnostics: %s", "; ".join(diagnostics.problems))
         if diagnostics.mixing_problems:
             draws *= 2
-        if run.divergences or attempt > 1:
+        if divergences or attempt > 1:
             adapt_delta = _more_careful(adapt_delta)
     return result

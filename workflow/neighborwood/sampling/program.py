@@ -1,6 +1,7 @@
 """One compiled Stan program with its data, and the three things we ask of CmdStan."""
 
 import logging
+import os
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -31,6 +32,11 @@ _STATISTICS = {
     "energy": "energy__",
 }
 
+# Stan frees and takes back megabytes in every gradient. Left to itself, glibc returns them to the
+# kernel each time, and an exact fit spends nearly half its time on page faults.
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(10**9))
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+
 # We diagnose every run ourselves, and CmdStanPy would warn about pilots.
 cmdstanpy.disable_logging()
 
@@ -49,6 +55,17 @@ class Run:
     free: np.ndarray
     variables: dict[str, np.ndarray]
     statistics: dict[str, np.ndarray]
+    settings: dict[str, Any]
+    """Those that CmdStan was given."""
+
+    def take(self, draws: np.ndarray) -> "Run":
+        """These draws of each chain."""
+        chains = np.arange(len(draws))[:, None]
+        variables, statistics = (
+            {name: one[chains, draws] for name, one in part.items()}
+            for part in (self.variables, self.statistics)
+        )
+        return Run(self.free[chains, draws], variables, statistics, self.settings)
 
     @property
     def divergences(self) -> int:
@@ -129,6 +146,7 @@ class Program:
 
     def nuts(self, metric: Metric, starts: np.ndarray, seed: int, **settings: Any) -> Run:
         """A chain from each start. `settings` go to CmdStanModel.sample."""
+        settings |= {"metric": "unit_e"}
         with tempfile.TemporaryDirectory() as folder:
             sampled = self.model.sample(
                 self._write_data(metric, folder),
@@ -138,7 +156,6 @@ class Program:
                 force_one_process_per_chain=self.threads > 1,
                 inits=[{"white": white} for white in metric.to_white(starts)],
                 seed=seed,
-                metric="unit_e",
                 sig_figs=9,
                 refresh=10_000,
                 show_progress=False,
@@ -152,4 +169,4 @@ class Program:
         }
         columns = sampled.column_names
         statistics = {name: draws[..., columns.index(key)] for name, key in _STATISTICS.items()}
-        return Run(metric.to_free(variables.pop("white")), variables, statistics)
+        return Run(metric.to_free(variables.pop("white")), variables, statistics, settings)

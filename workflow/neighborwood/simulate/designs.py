@@ -5,7 +5,7 @@ import pandas as pd
 
 from neighborwood.config.priors import parse_prior
 from neighborwood.config.simulate import Simulation, SiteDesign
-from neighborwood.model.prior_draws import draw_prior
+from neighborwood.model.priors import draw_prior
 
 
 def draw(distribution: str, count: int, rng: np.random.Generator) -> np.ndarray:

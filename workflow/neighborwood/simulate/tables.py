@@ -7,6 +7,8 @@ from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
 from neighborwood.config.simulate import SimulatedEntry
 from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.model.bound import Bound
+from neighborwood.model.build import build_model
 from neighborwood.model.responses import simulate_response
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.read.table import Table
@@ -32,7 +34,7 @@ def simulate_tables(entry: SimulatedEntry) -> dict[str, pd.DataFrame]:
     study, _ = build_study(TidySettings.of(entry), read=read)
     if len(study.focal) < len(focal):
         raise InputError("Some simulated rows can have no response. Is an exposure ever zero?")
-    model = entry.scenario_model()
-    segments = segments_of(study, model.radius)
-    focal[entry.response] = simulate_response(study, segments, model, entry.simulate.truth, rng)
+    bound = Bound.of(build_model(study, entry.scenario_model()), study)
+    segments = segments_of(study, entry.simulate.radius)
+    focal[entry.response] = simulate_response(bound, segments, entry.simulate.truth, rng)
     return tables

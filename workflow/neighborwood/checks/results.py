@@ -1,0 +1,211 @@
+"""All that a dataset's report says, computed from its stored fits and their checks."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from neighborwood.base.study import Study, is_mapped, per_trial, plots_of
+from neighborwood.checks.assessment import Assessment
+from neighborwood.checks.correlogram import correlogram
+from neighborwood.checks.evidence import Evidence, weigh_evidence
+from neighborwood.checks.held_out import held_out_group, own_levels, with_held_out_units
+from neighborwood.checks.identifiability import Identifiability, identifiability
+from neighborwood.config.model import ModelSettings
+from neighborwood.effects import reach
+from neighborwood.effects.seed_rain import has_surface, seed_rain
+from neighborwood.model.bound import Bound
+from neighborwood.model.model import Model
+from neighborwood.model.names import Values
+from neighborwood.posterior.comparison import (
+    BASELINE,
+    TIE_ERRORS,
+    Difference,
+    difference,
+    leading_scenario,
+    read_loo,
+)
+from neighborwood.posterior.posterior import Posterior
+from neighborwood.posterior.stored import load_posterior
+from neighborwood.posterior.summary import quantiles, summarize
+
+_ERROR_OF_A_SCORE = 10
+type Interval = dict[str, np.ndarray]
+"""As `quantiles` gives it."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """What does not name a scenario is about the leader."""
+
+    folder: Path
+    study: Study
+    comparison: pd.DataFrame
+    seed: int
+    posteriors: dict[str, Posterior] = field(default_factory=dict)
+    scores: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Of the converged scenarios."""
+
+    @classmethod
+    def load(cls, folder: Path, seed: int, **more: Any) -> Self:
+        comparison = pd.read_csv(folder / "comparison.csv")
+        results = cls(folder, Study.load(folder / "study"), comparison, seed, **more)
+        for scenario in comparison["scenario"]:
+            tree = load_posterior(folder / scenario / "posterior.nc", thinned=False)
+            results.posteriors[scenario] = Posterior.of(tree, results.study)
+            if (scores := read_loo(folder / scenario / "checks")) is not None:
+                results.scores[scenario] = scores
+        return results
+
+    @cached_property
+    def leader(self) -> str:
+        """The scenario that the report describes. Empty if none converged."""
+        return leading_scenario(self.comparison) or ""
+
+    @property
+    def posterior(self) -> Posterior:
+        return self.posteriors[self.leader]
+
+    @property
+    def model(self) -> Model:
+        return self.posterior.model
+
+    @property
+    def settings(self) -> ModelSettings:
+        return self.posterior.settings
+
+    @property
+    def _values(self) -> Values:
+        return self.posterior.scalars
+
+    @cached_property
+    def _bound(self) -> Bound:
+        return Bound.of(self.model, self.study)
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return Assessment.load(self.folder / self.leader / "checks")
+
+    @property
+    def candidates(self) -> dict[str, ModelSettings]:
+        """The converged scenarios that have neighbors, the best first."""
+        return {name: self.posteriors[name].settings for name in self.scores if name != BASELINE}
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        return summarize(self.posterior.tree)
+
+    @property
+    def mean_response(self) -> float:
+        return float(per_trial(self.study, self.study.focal["response"]).mean())
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        gain = Difference(np.nan, np.nan)
+        if BASELINE in self.scores:
+            gain = difference(self.scores[self.leader], self.scores[BASELINE])
+        return weigh_evidence(self.model, self._values, gain)
+
+    @cached_property
+    def effects(self) -> dict[str, Interval]:
+        """By class of neighbors."""
+        pairs = zip(self.study.classes, self.model.effects, strict=True)
+        return {kind: quantiles(self._values[name]) for kind, name in pairs}
+
+    @cached_property
+    def held_out_group(self) -> str | None:
+        return term.group if (term := held_out_group(self._bound)) else None
+
+    @cached_property
+    def holds_out_intercepts(self) -> bool:
+        return bool(own_levels(with_held_out_units(self._bound)).any(axis=None))
+
+    @cached_property
+    def doubtful_scores(self) -> np.ndarray:
+        """Which are unreliable, unless they are too few to turn the verdict."""
+        deciding = [one for name, one in self.scores.items() if name in (self.leader, BASELINE)]
+        unreliable = np.any([~one["reliable"] for one in deciding], axis=0)
+        margin = abs(self.evidence.gain.elpd) - TIE_ERRORS * self.evidence.gain.se
+        return unreliable & (not margin > _ERROR_OF_A_SCORE * unreliable.sum())
+
+    @cached_property
+    def kernel_leads(self) -> dict[str, Difference]:
+        """Of the leader over the best scenario of each other kernel."""
+        best_of = {one.kernel: name for name, one in reversed(self.candidates.items())}
+        return {
+            kernel: difference(self.scores[self.leader], self.scores[name])
+            for kernel, name in best_of.items()
+            if kernel != self.settings.kernel
+        }
+
+    @cached_property
+    def radii(self) -> dict[str, reach.RadiusVerdict]:
+        models = self.candidates
+        return {
+            name: reach.judge_radius(
+                name, reach.share_beyond(one, self.posteriors[name].scalars), models, self.scores
+            )
+            for name, one in models.items()
+        }
+
+    @cached_property
+    def estimates_by_radius(self) -> pd.DataFrame:
+        rows = [
+            {"kernel": one.kernel, "radius": one.radius, "quantity": name, **quantiles(draws)}
+            for scenario, one in self.candidates.items()
+            for name, draws in reach.comparable(self.posteriors[scenario]).items()
+        ]
+        return pd.DataFrame(rows).drop_duplicates(["kernel", "radius", "quantity"])
+
+    @cached_property
+    def halving_distance(self) -> Interval | None:
+        draws = reach.halving_distance(self.settings.kernel, self._values)
+        return None if draws is None else quantiles(draws)
+
+    @property
+    def kept_at_twice_the_distance(self) -> Interval:
+        """In percent, for the power kernel."""
+        return quantiles(100 * 0.5 ** self._values["decay"])
+
+    @cached_property
+    def kernel_curve(self) -> pd.DataFrame:
+        return reach.kernel_curve(self.model.neighbors, self._values)
+
+    @cached_property
+    def identifiability(self) -> list[Identifiability]:
+        return identifiability(self.model, self._values, np.random.default_rng(self.seed))
+
+    @property
+    def _places(self) -> pd.DataFrame:
+        return self.study.focal[["x", "y"]].assign(plot=plots_of(self.study))
+
+    @property
+    def has_surface(self) -> bool:
+        return has_surface(self.study, self.model)
+
+    @cached_property
+    def crowding_map(self) -> pd.DataFrame:
+        """Total crowding by place or, in seed rain, what the sources add."""
+        rows = self.assessment.rows
+        if self.has_surface:
+            cells = seed_rain(self.study, self.model, self._values)
+            return cells.rename(columns={"added": "value"})
+        total = rows[self.model.neighbors.by_class("crowding")].sum(axis=1)
+        return self._places.assign(value=rows["added"] if self.model.adds_sources else total)
+
+    @property
+    def residual_map(self) -> pd.DataFrame:
+        return self._places.assign(value=self.assessment.rows["residual"])
+
+    @cached_property
+    def correlogram(self) -> pd.DataFrame:
+        if not is_mapped(self.study):
+            return pd.DataFrame()
+        residuals, rng = (
+            self.assessment.rows["residual"].to_numpy(),
+            np.random.default_rng(self.seed),
+        )
+        return correlogram(self.study, residuals, self.settings.radius, rng)

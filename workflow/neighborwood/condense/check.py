@@ -1,0 +1,96 @@
+"""The check of a fit against the likelihood of all rows, with crowding summed over every pair."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neighborwood.condense.condensed import Condensed
+from neighborwood.condense.surface import Surface, kernels_at
+from neighborwood.model.names import Values, spaced, take
+from neighborwood.neighbors.segments import Segments
+
+# The sd of the error in the log likelihood bounds that of any posterior mean, in posterior sds.
+MAX_GAP, MAX_CONDENSED_GAP = 0.02, 0.2
+_DRAWS = 20
+# The extreme draws stand for this share of the posterior.
+_TAILS = 0.02
+# Probes lie this many times as far from the center as the extreme draws.
+_BEYOND = (1.4, 2.0)
+
+
+@dataclass(frozen=True)
+class Exactness:
+    gap: float
+    """The standard deviation of the true minus the sampled log likelihood, over the draws."""
+    shuts_out_mass: bool
+    """Whether, beyond the draws, the true posterior is high where the sampled one is low."""
+    passed: bool
+    basis_error: float
+    """Of crowding at the nodes, in standard deviations of crowding. Known only after a failure."""
+    points: np.ndarray
+
+
+def _points(surface: Surface, free: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """Typical draws, the extremes, then probes beyond the kernel's: whence, where, and how many."""
+    model = surface.model
+    kernel = model.places(model.kernel_names)
+    places = [*kernel, *model.places(model.effects)]
+    extremes = np.column_stack([free[:, places].argmin(0), free[:, places].argmax(0)]).ravel()
+    sources = np.tile(extremes[: 2 * len(kernel)], len(_BEYOND))
+    chosen = np.concatenate([spaced(len(free), _DRAWS), extremes, sources])
+    points, first = free[chosen], len(chosen) - len(sources)
+    center = np.median(free[:, kernel], axis=0)
+    stretch = np.repeat(_BEYOND, 2 * len(kernel))[:, None]
+    points[first:, kernel] = center + stretch * (points[first:, kernel] - center)
+    return chosen, points, first
+
+
+def check_exactness(
+    surface: Surface,
+    segments: Segments | None,
+    condensed: Condensed | None,
+    free: np.ndarray,
+    levels: Values,
+) -> Exactness:
+    """`free` and `levels` are the draws. Without `condensed`, they were sampled on all rows."""
+    bound, model = surface.bound, surface.model
+    chosen, points, n_draws = _points(surface, free)
+    levels = take(levels, chosen)
+    if condensed:
+        rough = model.places([term.sd.name for term in model.gaussians if term.is_nuisance])
+        points[:, rough] = condensed.peak.free[rough]
+    standardized = model.standardized(points)
+    crowding = bound.exact_crowding(segments, standardized)
+    # A draw is judged as it is reported. A probe keeps its effect per sd, as the sampler would.
+    moments = bound.moments(crowding)
+    for name, reported in surface.moments(points[:n_draws]).items():
+        moments[name][:n_draws] = reported
+    values = model.in_units(standardized | moments) | levels
+    true, sampled = np.full((2, len(points)), np.nan)
+    for at in np.flatnonzero(np.isfinite(sum(map(values.__getitem__, model.scalars)))):
+        one = slice(at, at + 1)
+        given = bound.given(take(values, one), crowding[one])
+        if condensed:
+            true[at] = condensed.true_log_likelihood(given)
+            continue
+        linked = [bound.predictor(given.values, given.crowding)]
+        linked.append(surface.predictor(points[one], take(levels, one)))
+        true[at], sampled[at] = bound.log_likelihood(given.values, np.vstack(linked)).sum(axis=1)
+    gaps = true - (condensed.log_likelihood(points, levels) if condensed else sampled)
+    gaps -= gaps[:_DRAWS].mean()
+    variance = gaps[:_DRAWS].var(ddof=1) + _TAILS * (gaps[_DRAWS:n_draws] ** 2).sum() / max(
+        n_draws - _DRAWS, 1
+    )
+    gap = float(np.nan_to_num(np.sqrt(variance), nan=np.inf))
+    limit = MAX_CONDENSED_GAP if condensed else MAX_GAP
+    density = true + model.log_prior(points, moments)
+    origins = np.tile(density[_DRAWS : _DRAWS + 2 * len(model.kernel_names)], len(_BEYOND))
+    # Where the sampled likelihood is not even a number, the sampler could not go.
+    is_low = ~(gaps[n_draws:] <= 0.5 + 5 * limit)
+    shuts_out = bool((is_low & (density[n_draws:] > origins - 2)).any())
+    passed, basis_error = gap <= limit and not shuts_out, 0.0
+    if surface.projection and not passed:
+        errors = surface.projection.basis.crowding(kernels_at(model, points)) - crowding
+        relative = np.sqrt((errors**2).mean(axis=1)) / crowding.std(axis=1)
+        basis_error = float(np.nan_to_num(relative[: None if shuts_out else n_draws]).max())
+    return Exactness(gap, shuts_out, passed, basis_error, points)

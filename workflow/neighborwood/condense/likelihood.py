@@ -1,0 +1,62 @@
+"""The condensed likelihood, as the twin of stan/functions/condensed.stan, which explains it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+def warp(growth: np.ndarray, floor: np.ndarray | float) -> np.ndarray:
+    """`growth` is the relative change of a variance."""
+    return -3 * np.expm1(np.log1p((1 - floor) * growth) / -3)
+
+
+def unwarp(warped: np.ndarray, floor: float) -> np.ndarray:
+    return ((1 - warped / 3) ** -3 - 1) / (1 - floor)
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    summaries: np.ndarray
+    summarize: np.ndarray
+    places: np.ndarray
+    """Of the spreads, in a point."""
+    center: np.ndarray
+    power: np.ndarray
+    floor: np.ndarray
+    slope: np.ndarray
+    curvature: np.ndarray
+    drift: np.ndarray
+    """Of shape (summary, spread)."""
+    shares: np.ndarray
+    """Of shape (leading summary, leading summary, spread)."""
+
+    def growth(self, free: np.ndarray) -> np.ndarray:
+        return np.expm1(self.power * (free[:, self.places] - self.center))
+
+    def covariance(self, free: np.ndarray) -> np.ndarray:
+        """Of the leading summaries, at each point."""
+        return np.eye(len(self.shares)) + np.moveaxis(self.shares @ self.growth(free).T, -1, 0)
+
+    def __call__(self, free: np.ndarray, at_anchors: np.ndarray) -> np.ndarray:
+        """Its logarithm at each point, given the predictor at the anchors."""
+        warped, covariance = warp(self.growth(free), self.floor), self.covariance(free)
+        surprise = self.summaries - at_anchors @ self.summarize.T + warped @ self.drift.T
+        leading, others = np.split(surprise, [len(self.shares)], axis=1)
+        squares = (leading * np.linalg.solve(covariance, leading[..., None])[..., 0]).sum(axis=1)
+        squares += (others**2).sum(axis=1) + np.linalg.slogdet(covariance)[1]
+        return (warped * (self.slope - warped @ self.curvature / 2)).sum(axis=1) - squares / 2
+
+    def stan_data(self) -> dict[str, Any]:
+        by_spread = ("center", "power", "floor", "slope", "curvature")
+        return {
+            "n_summaries": len(self.summaries),
+            "n_leading": len(self.shares),
+            "n_spreads": len(self.places),
+            "summaries": self.summaries,
+            "summarize": self.summarize,
+            "spread_id": self.places + 1,
+            **{f"spread_{name}": getattr(self, name) for name in by_spread},
+            "drift": self.drift,
+            "variance_share": self.shares.reshape(len(self.shares) ** 2, len(self.places)),
+        }

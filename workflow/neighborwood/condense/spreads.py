@@ -1,0 +1,185 @@
+"""How the likelihood depends on the spreads, from its true value at a few points on each axis.
+
+Where effects that vary a slope are integrated out, the kernel's parameters count as spreads too.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from neighborwood.condense.anchors import Anchors
+from neighborwood.condense.likelihood import Likelihood, unwarp, warp
+from neighborwood.condense.marginal import Marginal, State
+from neighborwood.condense.peak import Peak
+from neighborwood.condense.surface import Surface, effects_in
+from neighborwood.model.families import VARIANCE_POWERS
+
+# In standard deviations, and the least that each may leave of a variance.
+_STEPS, _LEAST_LEFT = np.array([1.4, -1.4, 2.8, -2.8]), np.array([1, 0.3, 1, 0.03])
+_FLOORS = 1 - np.geomspace(0.002, 0.99, 60)
+# With these the warp is straight at the center, and levels off far from it.
+_STRAIGHT_POWER, _STRAIGHT_FLOOR = 0.5, 0.25
+
+
+class _Axis(NamedTuple):
+    place: int
+    power: float
+    floor: float
+    is_variance: bool
+    is_rough: bool
+
+
+class _Probe(NamedTuple):
+    free: np.ndarray
+    at_anchors: np.ndarray
+    log_likelihood: float
+    score: np.ndarray
+    covariance: np.ndarray | None
+
+
+def _axes(marginal: Marginal, peak: Peak) -> list[_Axis]:
+    model, found = marginal.bound.model, {}
+    straight = (_STRAIGHT_POWER, _STRAIGHT_FLOOR, False, False)
+    for term, floor in zip(model.gaussians, peak.floors, strict=True):
+        if term.key in marginal.integrated:
+            found[term.sd.name] = (2.0, floor, True, term.is_nuisance)
+            found |= dict.fromkeys(model.kernel_names if term.follows_kernel else [], straight)
+    for name in (scalar.name for scalar in model.family.scalars):
+        is_variance = name in VARIANCE_POWERS
+        found[name] = (VARIANCE_POWERS[name], 0.01, True, False) if is_variance else straight
+    places = model.places(list(found))
+    return [_Axis(place, *rest) for place, rest in zip(places, found.values(), strict=True)]
+
+
+def _departures(axis: _Axis, width: float) -> np.ndarray:
+    warped = np.minimum(_STEPS * width * abs(axis.power) * (1 - axis.floor), np.abs(_STEPS) / 2)
+    departures = np.log(np.maximum(1 + unwarp(warped, axis.floor), _LEAST_LEFT)) / axis.power
+    return departures[: 2 if axis.is_rough else None]
+
+
+def _shares(probes: list[list[_Probe]], base: Likelihood) -> np.ndarray:
+    """Each variance's part in that of the leading summaries. Together they are at most 1."""
+    shares = np.zeros_like(base.shares)
+    for at, (above, below, *_) in enumerate(probes):
+        if above.covariance is not None and below.covariance is not None:
+            growth = base.growth(np.array([above.free, below.free]))[:, at]
+            share = (above.covariance - below.covariance) / (growth[0] - growth[1])
+            sizes, directions = np.linalg.eigh(share)
+            shares[..., at] = directions * np.clip(sizes, 0, 1) @ directions.T
+    sizes, directions = np.linalg.eigh(shares.sum(axis=-1))
+    shrink = directions * np.maximum(sizes / 0.999, 1) ** -0.5 @ directions.T
+    shares = np.einsum("ab,bck,cd->adk", shrink, shares, shrink, optimize=True)
+    return (shares + shares.swapaxes(0, 1)) / 2
+
+
+def _parabola(growth: np.ndarray, heights: np.ndarray, floor: float) -> tuple[float, float, float]:
+    """Through the origin: how badly it fits, its slope and its curvature."""
+    warped, trust = warp(growth, floor), np.exp(np.minimum(heights, 0) / 4)
+    design = np.column_stack([warped, -(warped**2) / 2]) * trust[:, None]
+    slope, curvature = fitted = np.linalg.lstsq(design, heights * trust)[0]
+    return float(np.sum((design @ fitted - heights * trust) ** 2)), slope, curvature
+
+
+@dataclass(frozen=True)
+class _Fitter:
+    probe: Callable[[np.ndarray, bool], _Probe]
+    center: _Probe
+
+    def remainder(self, likelihood: Likelihood, probes: list[_Probe]) -> np.ndarray:
+        """What `likelihood` misses at the probes, relative to the center."""
+        free, at_anchors, true = map(
+            np.array, zip(*(p[:3] for p in [self.center, *probes]), strict=True)
+        )
+        missed = true - likelihood(free, at_anchors)
+        return missed[1:] - missed[0]
+
+    def with_drift(self, likelihood: Likelihood, probes: list[list[_Probe]]) -> Likelihood:
+        drift, leading = np.zeros_like(likelihood.drift), len(likelihood.shares)
+        for at, along in enumerate(probes):
+            free = np.array([probe.free for probe in along[:2]])
+            moved = np.array([probe.score for probe in along[:2]])
+            moved[:, :leading] = (likelihood.covariance(free) @ moved[:, :leading, None])[..., 0]
+            moved += [likelihood.summarize @ probe.at_anchors for probe in along[:2]]
+            warped = warp(likelihood.growth(free), likelihood.floor)[:, at]
+            drift[:, at] = (moved[0] - moved[1]) / (warped[0] - warped[1])
+        return replace(likelihood, drift=drift)
+
+    def with_parabolas(
+        self, likelihood: Likelihood, probes: list[list[_Probe]], fits_floors: bool
+    ) -> Likelihood:
+        fitted = []
+        for at, along in enumerate(probes):
+            growth = likelihood.growth(np.array([probe.free for probe in along]))[:, at]
+            heights = self.remainder(likelihood, along)
+            floors = _FLOORS if fits_floors and len(along) > 2 else [likelihood.floor[at]]
+            fitted.append(min((*_parabola(growth, heights, floor), floor) for floor in floors))
+        _, slope, curvature, floor = np.reshape(fitted, (-1, 4)).T
+        return replace(likelihood, slope=slope, curvature=np.diag(curvature), floor=floor)
+
+    def crossing(self, likelihood: Likelihood, pair: list[list[_Probe]], at: list[int]) -> float:
+        """The curvature between two axes, from a step up one and down the other, and back."""
+        first, second = pair
+        both = [first[a].free + second[1 - a].free - self.center.free for a in range(2)]
+        products = warp(likelihood.growth(np.array(both)), likelihood.floor)[:, at].prod(axis=1)
+        missed = self.remainder(likelihood, [self.probe(free, False) for free in both])
+        return -missed.sum() / products.sum()
+
+
+def fit_likelihood(
+    surface: Surface, anchored: Surface, marginal: Marginal, peak: Peak, anchors: Anchors
+) -> Likelihood:
+    """`peak.state` has to be that of this marginal."""
+    effects = effects_in(surface.model, peak.state.given.values)
+    leading = anchors.directions[: anchors.n_leading]
+
+    def read(free: np.ndarray, state: State, measures_covariance: bool) -> _Probe:
+        covariance = None
+        if measures_covariance:
+            pulled = marginal.pulled(state, leading)
+            covariance = np.linalg.inv(marginal.curvature(state, leading, pulled))
+        at_anchors = anchored.predictor(free[None], effects)[0]
+        score = anchors.directions @ state.score
+        return _Probe(free, at_anchors, state.log_likelihood, score, covariance)
+
+    def probe(free: np.ndarray, measures_covariance: bool) -> _Probe:
+        state = marginal.settle(surface.given(free[None], effects), peak.state.better_sites)
+        return read(free, state, measures_covariance)
+
+    axes, fitter = _axes(marginal, peak), _Fitter(probe, read(peak.free, peak.state, False))
+    power, floor = np.reshape([(axis.power, axis.floor) for axis in axes], (-1, 2)).T
+    places, count = np.array([axis.place for axis in axes], dtype=int), len(axes)
+    precision = np.linalg.inv(peak.covariance[np.ix_(places, places)])
+    probes = [
+        [
+            probe(
+                peak.free + departure * np.eye(len(peak.free))[axis.place],
+                axis.is_variance and at < 2,
+            )
+            for at, departure in enumerate(_departures(axis, width))
+        ]
+        for axis, width in zip(axes, precision.diagonal() ** -0.5, strict=True)
+    ]
+    base = Likelihood(
+        fitter.center.score + anchors.to_directions @ fitter.center.at_anchors,
+        anchors.to_directions,
+        *(places, peak.free[places], power, floor, np.zeros(count), np.zeros((count, count))),
+        np.zeros((len(anchors.rows), count)),
+        np.zeros((anchors.n_leading, anchors.n_leading, count)),
+    )
+    base = replace(base, shares=_shares(probes, base))
+    # The drift is per unit of the warp, and the warp's floor is fitted to what the drift leaves.
+    floor = fitter.with_parabolas(fitter.with_drift(base, probes), probes, True).floor
+    likelihood = fitter.with_drift(replace(base, floor=floor), probes)
+    likelihood = fitter.with_parabolas(likelihood, probes, False)
+    curvature = likelihood.curvature.copy()
+    scale = np.sqrt(np.abs(curvature.diagonal()) / precision.diagonal())
+    for a, b in combinations(range(count), 2):
+        if axes[a].is_rough or axes[b].is_rough:
+            curvature[a, b] = precision[a, b] * scale[a] * scale[b]
+        else:
+            curvature[a, b] = fitter.crossing(likelihood, [probes[a], probes[b]], [a, b])
+        curvature[b, a] = curvature[a, b]
+    return replace(likelihood, curvature=curvature)

@@ -1,0 +1,121 @@
+"""One route's draws, checked against the true likelihood."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from neighborwood.base.clock import Clock
+from neighborwood.condense.check import Exactness, check_exactness
+from neighborwood.condense.condensed import Condensed
+from neighborwood.condense.marginal import Marginal
+from neighborwood.config.model import ModelSettings
+from neighborwood.config.sampling import Sampling
+from neighborwood.fit.levels import Evidence
+from neighborwood.fit.problem import Problem, end_to_end
+from neighborwood.fit.search import Found, Search
+from neighborwood.fit.stan_data import stan_data
+from neighborwood.neighbors.segments import Segments
+from neighborwood.sampling.engine import Draws, sample
+from neighborwood.sampling.metric import Metric
+from neighborwood.sampling.program import Program, Run
+from neighborwood.sampling.starts import Start, find_modes, start_near
+
+
+@dataclass(frozen=True)
+class Attempt:
+    problem: Problem
+    found: Found
+    draws: Draws
+    condensed: Condensed | None
+    exactness: Exactness | None
+    """None where there is no approximation to check."""
+
+    @property
+    def is_exact_enough(self) -> bool:
+        return self.exactness is None or self.exactness.passed
+
+
+def _reparameterized(problem: Problem, parameterization: str, draws: Draws) -> Start:
+    """A start for centered or non-centered group effects, from draws of the adaptive form."""
+    variables, names = end_to_end(draws.run.variables), list(problem.model.scalars)
+    effects = variables["level_effect"].copy()
+    for term in problem.sampled:
+        sd = variables["scalars"][:, [names.index(term.sd.name)]]
+        effects[:, problem.slices[term.key]] /= (
+            term.sd.typical if parameterization == "centered" else sd
+        )
+    free = np.hstack([problem.free(variables), effects]).reshape(draws.run.free.shape)
+    return Start(Metric.of_draws(free, draws.start.metric.dense), free[:, -1])
+
+
+def _log_weights(problem: Problem, condensed: Condensed, run: Run) -> np.ndarray:
+    variables = end_to_end(run.variables)
+    return condensed.log_weights(problem.free(variables), problem.levels(variables))
+
+
+@dataclass(frozen=True)
+class Sampler:
+    search: Search
+    segments: Segments | None
+    settings: ModelSettings
+    sampling: Sampling
+    threads: int
+
+    @property
+    def clock(self) -> Clock:
+        return self.search.clock
+
+    def _program(
+        self, problem: Problem, found: Found, condensed: Condensed | None, parameterization: str
+    ) -> Program:
+        with self.clock.stage("handing over data"):
+            if condensed:
+                rows = (Evidence.on_anchors(condensed), condensed.likelihood)
+                data = stan_data(problem, self.segments, *rows, parameterization)
+            else:
+                evidence = Evidence.on_all_rows(found.surface, found.peak)
+                data = stan_data(problem, self.segments, evidence, None, parameterization)
+            return Program("neighborhood", data, self.threads)
+
+    def _sample(
+        self, problem: Problem, program: Program, start: Start, condensed: Condensed | None
+    ) -> Draws:
+        weigh = partial(_log_weights, problem, condensed) if condensed and condensed.skew else None
+        return sample(
+            program, start, problem.report, self.sampling, self.search.rng, self.clock, weigh=weigh
+        )
+
+    def compressed(self, problem: Problem, found: Found, error: float) -> Attempt:
+        """`error` is what the anchors may add to the log likelihood."""
+        rng, condensed = self.search.rng, None
+        if problem.route.is_condensed:
+            marginal = Marginal(problem.bound, self.search.system, problem.route.integrated)
+            with self.clock.stage("condensing"):
+                points = (found.typical, found.remote)
+                condensed = Condensed.of(found.surface, marginal, found.peak, *points, error, rng)
+        program = self._program(problem, found, condensed, "auto")
+        with self.clock.stage("starts"):
+            guesses = problem.points(np.vstack([found.peak.free, found.rivals]))
+            start = start_near(*find_modes(program, guesses, problem.rough_metric(found.peak)), rng)
+        draws = self._sample(problem, program, start, condensed)
+        # Modes are no guide to centered group effects, so the adaptive form was sampled first.
+        if problem.sampled and (form := self.settings.parameterization) != "auto":
+            program = self._program(problem, found, condensed, form)
+            draws = self._sample(
+                problem, program, _reparameterized(problem, form, draws), condensed
+            )
+        exactness, variables = None, end_to_end(draws.run.variables)
+        if condensed or self.segments:
+            with self.clock.stage("exactness check"):
+                sampled = (problem.free(variables), problem.levels(variables))
+                exactness = check_exactness(found.surface, self.segments, condensed, *sampled)
+        return Attempt(problem, found, draws, condensed, exactness)
+
+    def over_pairs(self, problem: Problem, compressed: Attempt) -> Attempt:
+        """With the starts, metric and step size of a compressed fit of the same parameters."""
+        found, earlier = compressed.found, compressed.draws
+        program = self._program(problem, found, None, self.settings.parameterization)
+        is_same = compressed.is_exact_enough and not earlier.problems
+        start = replace(earlier.start, needs_warmup=not is_same)
+        return Attempt(problem, found, self._sample(problem, program, start, None), None, None)

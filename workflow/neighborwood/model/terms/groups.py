@@ -1,0 +1,52 @@
+"""Partially pooled intercepts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from neighborwood.base.study import Study
+from neighborwood.model.terms.base import Design, Equation, Gaussian, Given
+
+
+@dataclass(frozen=True)
+class Groups(Gaussian):
+    group: str
+    shifted: tuple[str, ...]
+    """The intercept and, in a model of seed rain, the effects."""
+    kind: Literal["groups"] = "groups"
+
+    variable = "group_effect"
+
+    @property
+    def title(self) -> str:
+        return f"intercepts by {self.group}"
+
+    @property
+    def partners(self) -> tuple[str, ...]:
+        return self.shifted
+
+    def design(self, study: Study) -> Design:
+        return Design.of(study.groups[self.group])
+
+    def labels(self, levels: pd.Index) -> pd.Index:
+        return f"{self.group}=" + levels.astype(str)
+
+    def equation(self, distance: Callable[[float], str]) -> Equation:
+        effect = f"group_effect[{self.group}]"
+        return Equation(effect, (f"{effect} ~ normal(0, {self.sd.name})",))
+
+
+@dataclass(frozen=True)
+class SourceGroups(Groups):
+    """As seed-rain results of format 1 have them: they act within `Sources`."""
+
+    is_linear = False
+
+    def value(self, given: Given) -> float:
+        return 0.0
+
+    def equation(self, distance: Callable[[float], str]) -> Equation:
+        effect, definitions = super().equation(distance)
+        return Equation("", (f"what sources add is multiplied by exp({effect})", *definitions))
