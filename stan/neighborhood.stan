@@ -55,11 +55,10 @@ data {
   // Gaussian effects that are sampled: first those that vary a class's effect, then those that add.
   int<lower=1, upper=3> parameterization;
   int<lower=0> n_groupings, n_levels;
-  int<lower=0, upper=n_classes> n_varied, n_held;
+  int<lower=0, upper=n_classes> n_varied;
   array[n_groupings] int<lower=1, upper=n_estimated> sd_id;
   array[n_groupings] int<lower=1, upper=n_levels> first_level, last_level;
   array[n_varied, n_rows] int<lower=1, upper=n_levels> level_of_row;
-  array[n_held] vector[n_rows] held_deviation;  // the mode of varying effects that are integrated out
   // A sparse matrix for each grouping that adds, from its levels to the rows.
   int<lower=0> n_entries;
   vector[n_entries] entry;
@@ -92,7 +91,7 @@ data {
 
   // Or, in their place, their condensed likelihood. See condensed.stan.
   int<lower=0> n_summaries, n_leading, n_spreads;
-  vector[n_summaries] summaries;
+  vector[n_summaries] summaries, summarized_peak;
   matrix[n_summaries, n_summaries ? n_rows : 0] summarize;
   array[n_spreads] int<lower=1, upper=n_estimated> spread_id;
   vector[n_spreads] spread_center, spread_power, spread_slope;
@@ -100,6 +99,12 @@ data {
   matrix[n_spreads, n_spreads] spread_curvature;
   matrix[n_summaries, n_spreads] drift;
   matrix<lower=-1, upper=1>[n_leading * n_leading, n_spreads] variance_share;
+  // Where a class's effect varies by level, and the levels are integrated out.
+  int<lower=0> n_integrated, n_columns, n_integrated_levels, n_products;
+  array[n_integrated] int<lower=1, upper=n_columns> term_columns;
+  array[n_columns] int<lower=1, upper=n_estimated> column_sd_id;
+  matrix[n_columns, n_classes * n_rows + 1] lever;
+  matrix[n_integrated_levels, n_products] grams;
 }
 parameters {
   vector[n_free] white;
@@ -123,8 +128,7 @@ transformed parameters {
       n_rows, cell, pair, neighbor, position, n_neighbors, projection, vectors);
 
     // 2. Let each class's effect vary among focal plants.
-    array[n_varied + n_held] vector[n_rows] deviation;
-    for (c in 1 : n_held) deviation[c] = held_deviation[c];
+    array[n_varied] vector[n_rows] deviation;
     for (c in 1 : n_varied) {
       int first = first_level[c], last = last_level[c];
       real taken;
@@ -161,9 +165,15 @@ transformed parameters {
 
     // 5. Observe the responses.
     if (n_summaries) {
+      vector[n_summaries] expected = summarize * predictor - summarized_peak;
       log_likelihood = observe_condensed(
-        summaries, n_leading, summarize, predictor, free[spread_id] - spread_center,
-        spread_power, spread_floor, spread_slope, spread_curvature, drift, variance_share);
+        summaries, n_leading, expected, free[spread_id] - spread_center, spread_power,
+        spread_floor, spread_slope, spread_curvature, drift, variance_share);
+      if (n_integrated) {
+        log_likelihood += integrate_levels(
+          grams, term_columns, expected,
+          scalars[column_sd_id] .* (lever * leverages(crowding, crowding_mean, crowding_sd)));
+      }
     } else if (n_measures) {
       log_likelihood = observe_measures(family, measure, predictor, scalars[sigma_id],
                                         scalars[sigma_exponent_id], log_focal_size, scalars[tails_id]);

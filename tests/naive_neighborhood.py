@@ -131,7 +131,9 @@ class NaivePosterior:
                 continue
             score = data["score"][at] - pull[at] @ self.linked(p, effects)
             for one in partners[:1]:
-                score += data["score_per_partner"][at] * (np.log if adds else np.sum)(unshifted[one])
+                score += data["score_per_partner"][at] * (np.log if adds else np.sum)(
+                    unshifted[one]
+                )
             measured = score / data["information"][at]
             trust = sd**2 / (sd**2 + p.get("sigma", 1) ** 2 / data["information"][at])
             shift = (trust * (sd * raw[at] - measured)).sum() / trust.sum() * bool(partners)

@@ -1,18 +1,18 @@
 """Small simulated studies with known truth, for the tests of the model."""
 
-from neighborwood.model.bound import Bound
-from neighborwood.model.build import build_model
-from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.posterior.posterior import Posterior
-from neighborwood.config.sampling import Sampling
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from neighborwood.base.study import Study
+from neighborwood.config.sampling import Sampling
+from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.model.bound import Bound
+from neighborwood.model.build import build_model
 from neighborwood.model.responses import simulate_response
 from neighborwood.neighbors.segments import segments_of
+from neighborwood.posterior.posterior import Posterior
 
 
 def stand(rng, stems=60, width=20.0, groups=(), focal=(), **settings):

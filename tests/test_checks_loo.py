@@ -1,7 +1,5 @@
 """Pointwise likelihoods and leave-one-out, against naive versions and ArviZ."""
 
-from neighborwood.condense.check import MAX_GAP
-from neighborwood.model.responses import complete_truth
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +12,9 @@ from scipy.special import expit, logsumexp
 from neighborwood.base.study import units_of
 from neighborwood.checks.assessment import assess, leave_one_out
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
+from neighborwood.condense.check import MAX_GAP
 from neighborwood.config.model import ModelSettings
+from neighborwood.model.responses import complete_truth
 from neighborwood.posterior import fitted as fitted_module
 from neighborwood.posterior.comparison import compare, difference, leading_scenario
 from neighborwood.posterior.fitted import Fitted

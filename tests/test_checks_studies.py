@@ -129,5 +129,9 @@ def test_a_map_of_equal_sizes_keeps_the_fitted_size_exponent():
     planted = replace(study, plants=study.plants.assign(size=20.0))
     values = posterior.scalars
     pairs = zip(values["decay"], values["size_exponent"], strict=True)
-    naive = np.mean([crowding(planted, decay) * 20 ** (power - 1) for decay, power in pairs], axis=0)
-    np.testing.assert_allclose(predict(planted, study, posterior, 1)[0]["crowding"], naive, rtol=1e-3)
+    naive = np.mean(
+        [crowding(planted, decay) * 20 ** (power - 1) for decay, power in pairs], axis=0
+    )
+    np.testing.assert_allclose(
+        predict(planted, study, posterior, 1)[0]["crowding"], naive, rtol=1e-3
+    )

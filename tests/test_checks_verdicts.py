@@ -139,7 +139,11 @@ def test_one_more_neighbor_is_what_planting_one_does():
     planted["x"] += quoted["distance"]
     denser = replace(study, plants=pd.concat([study.plants, planted], ignore_index=True))
     before, after = (
-        expit(next(Fitted(bound_to(one, model), segments_of(one, 6), values, None).blocks()).predictor.item())
+        expit(
+            next(
+                Fitted(bound_to(one, model), segments_of(one, 6), values, None).blocks()
+            ).predictor.item()
+        )
         for one in (study, denser)
     )
     assert quoted["median"] == pytest.approx(after - before)

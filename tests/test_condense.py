@@ -29,10 +29,16 @@ TRUTH |= {"dispersion": 2, "decay": 0.5, "size_exponent": 1}
 
 def settled(family, sds, rows, seed=1):
     """The marginal of a model with no neighbors, at the truth."""
-    rng, settings = np.random.default_rng(seed), ModelSettings(family=family, radius=1, neighbors=False)
+    rng, settings = (
+        np.random.default_rng(seed),
+        ModelSettings(family=family, radius=1, neighbors=False),
+    )
     truth = TRUTH | {f"group_sd[by{levels}]": sd for levels, sd in sds.items()}
     study, _ = with_responses(stand(rng, rows, groups=sds), settings, truth, rng)
-    bound, values = bound_to(study, settings), {name: np.array([one]) for name, one in truth.items()}
+    bound, values = (
+        bound_to(study, settings),
+        {name: np.array([one]) for name, one in truth.items()},
+    )
     marginal = Marginal(bound, System(list(bound.designs.values()), rows, rng), bound.designs)
     state = marginal.settle(bound.given(values, np.zeros((1, rows, 0))), Sites.first(bound, values))
     return marginal, state, study, 0.3 + 0.1 * study.covariates["light"].to_numpy()
@@ -44,7 +50,9 @@ def test_a_normal_marginal_is_the_dense_one_and_probes_find_its_variances():
     levels = {n: study.groups[f"by{n}"].to_numpy(str) for n in sds}
     shared = sum(sd**2 * np.equal.outer(levels[n], levels[n]) for n, sd in sds.items())
     covariance, y = shared + 0.25 * np.eye(300), study.focal["response"].to_numpy()
-    assert state.log_likelihood == pytest.approx(stats.multivariate_normal.logpdf(y, mean, covariance))
+    assert state.log_likelihood == pytest.approx(
+        stats.multivariate_normal.logpdf(y, mean, covariance)
+    )
     np.testing.assert_allclose(state.score, np.linalg.solve(covariance, y - mean), atol=1e-9)
     leverage, doubt = np.diag(shared @ np.linalg.inv(covariance)), marginal.system.doubt()
     np.testing.assert_allclose(marginal.leverage(doubt), leverage, rtol=0.25)
@@ -92,9 +100,15 @@ def test_the_stan_program_samples_what_the_check_judges(varied, monkeypatch):
     made, kept = [], attempt.Attempt
     monkeypatch.setattr(attempt, "Attempt", lambda *given: made.append(kept(*given)) or made[-1])
     tree = fit_neighborhood(*varied, Sampling(draws=400), seed=1)
-    problem, condensed, variables = made[-1].problem, made[-1].condensed, end_to_end(made[-1].draws.run.variables)
+    problem, condensed, variables = (
+        made[-1].problem,
+        made[-1].condensed,
+        end_to_end(made[-1].draws.run.variables),
+    )
     free = problem.free(variables)
-    twin = condensed.likelihood(free, condensed.at_anchors(free, problem.levels(variables)))
+    twin = condensed.likelihood(
+        free, condensed.likelihood.expected(free, problem.levels(variables))
+    )
     np.testing.assert_allclose(variables["log_likelihood"], twin, atol=1e-4)
     assert len(detail(tree, "condensed")["integrated"]) == 3
     assert summarize(tree)["parameter"].str.startswith("effect_for[").sum() == 40
@@ -111,7 +125,10 @@ def test_the_condensed_posterior_is_the_exact_one(design, monkeypatch):
 
 
 def test_a_failed_check_leads_to_all_rows_or_to_no_result(monkeypatch):
-    rng, settings = np.random.default_rng(3), ModelSettings(family="normal", radius=6, layout="compressed")
+    rng, settings = (
+        np.random.default_rng(3),
+        ModelSettings(family="normal", radius=6, layout="compressed"),
+    )
     truth = TRUTH | {"effect": -0.03, "group_sd[by20]": 0.4}
     given = (*with_responses(stand(rng, 200, 30, groups=(20,)), settings, truth, rng), settings)
     monkeypatch.setattr(check, "MAX_CONDENSED_GAP", 1e-9)

@@ -1,10 +1,5 @@
 """Whole fits: known values are recovered, and every route gives the same posterior."""
 
-from neighborwood.fit import attempt, refusals, routes
-from neighborwood.fit import neighborhood as fitting
-from neighborwood.condense.check import MAX_GAP, check_exactness
-from neighborwood.model.names import take
-from neighborwood.fit.routes import Route
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +7,15 @@ import pytest
 
 from neighborwood.base.errors import InputError
 from neighborwood.base.study import CONSPECIFIC_CLASSES
+from neighborwood.condense.check import MAX_GAP, check_exactness
 from neighborwood.condense.projection import Projection
 from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
+from neighborwood.fit import attempt, refusals, routes
+from neighborwood.fit import neighborhood as fitting
 from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.fit.routes import Route
+from neighborwood.model.names import take
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.posterior.stored import detail, load_posterior, save_posterior, values_of
 from neighborwood.posterior.summary import summarize

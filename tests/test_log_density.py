@@ -1,11 +1,5 @@
 """Stan's log density and gradient, against a naive version and under changes that mean nothing."""
 
-from neighborwood.fit.levels import Evidence
-from neighborwood.fit.problem import Problem, end_to_end
-from neighborwood.fit.routes import Route
-from neighborwood.fit.search import Search
-from neighborwood.base.clock import Clock
-from neighborwood.condense.surface import Surface, kernels_at
 from dataclasses import replace
 from typing import get_args
 
@@ -13,10 +7,16 @@ import numpy as np
 import pytest
 
 from naive_neighborhood import NaivePosterior
+from neighborwood.base.clock import Clock
 from neighborwood.base.study import CONSPECIFIC_CLASSES
 from neighborwood.condense.nodes import Basis
 from neighborwood.condense.projection import Projection
+from neighborwood.condense.surface import Surface, kernels_at
 from neighborwood.config.model import FamilyName, KernelName, ModelSettings
+from neighborwood.fit.levels import Evidence
+from neighborwood.fit.problem import Problem, end_to_end
+from neighborwood.fit.routes import Route
+from neighborwood.fit.search import Search
 from neighborwood.fit.stan_data import stan_data
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.sampling.metric import Metric
@@ -69,7 +69,9 @@ class Built:
 
     def data(self, layout):
         problem = Problem(self.bound, Route(layout))
-        return stan_data(problem, self.segments, self.evidence, None, self.settings.parameterization)
+        return stan_data(
+            problem, self.segments, self.evidence, None, self.settings.parameterization
+        )
 
     def density(self, layout):
         program = Program("neighborhood", self.data(layout))

@@ -1,11 +1,11 @@
 """The stored form of a posterior."""
 
-from neighborwood.posterior.build import add_variable, kept_draws
 import numpy as np
 import pytest
 import xarray as xr
 
 from neighborwood.base.errors import InputError
+from neighborwood.posterior.build import add_variable, kept_draws
 from neighborwood.posterior.stored import (
     FORMAT_VERSION,
     load_posterior,
@@ -19,7 +19,10 @@ def stored(values, path, version=FORMAT_VERSION, levels=None):
     tree = xr.DataTree.from_dict({"posterior": to_dataset(values, {"group_effect": "level"})})
     tree.attrs["format_version"] = version
     if levels is not None:
-        kept, labels = kept_draws("group_effect", len(levels), 4, 1000), [f"plant={n}" for n in levels]
+        kept, labels = (
+            kept_draws("group_effect", len(levels), 4, 1000),
+            [f"plant={n}" for n in levels],
+        )
         draws = values["sigma"][:, kept, None] + levels
         add_variable(tree, "group_effect", "level", labels, draws, kept)
     save_posterior(tree, path)

@@ -1,6 +1,5 @@
 """What the report says about data whose truth is known, and how a browser shows it."""
 
-from neighborwood.posterior.posterior import Posterior
 import html
 import os
 import re
@@ -24,6 +23,7 @@ from neighborwood.neighbors.segments import segments_of
 from neighborwood.page.parts import Picture
 from neighborwood.page.wording import estimate, number
 from neighborwood.posterior.comparison import BASELINE, compare
+from neighborwood.posterior.posterior import Posterior
 from neighborwood.posterior.stored import save_posterior
 from neighborwood.report import analysis as analysis_module
 from neighborwood.report.analysis import Analysis

@@ -1,4 +1,22 @@
 /**
+ * The log density of `x` under a centered normal, up to a constant, by Cholesky's method.
+ * Stan's own functions for this add a fifth to the time and memory of compiling.
+ */
+real centered_normal(vector x, matrix covariance) {
+  array[size(x)] vector[size(x)] root;
+  vector[size(x)] white, scale;
+  for (i in 1 : size(x)) {
+    for (j in 1 : i) {
+      real left = covariance[i, j] - dot_product(head(root[i], j - 1), head(root[j], j - 1));
+      if (j == i) scale[i] = sqrt(left);
+      else root[i, j] = left / scale[j];
+    }
+    white[i] = (x[i] - dot_product(head(root[i], i - 1), head(white, i - 1))) / scale[i];
+  }
+  return -0.5 * dot_self(white) - sum(log(scale));
+}
+
+/**
  * The likelihood of all rows with the Gaussian effects integrated out, as the twin of
  * condense/likelihood.py. It is that of a few normal summaries of the responses.
  *
@@ -7,25 +25,57 @@
  * other summaries are independent. What the rest of the data say of the spreads is quadratic in the
  * inverse cube root of a variance, as Wilson and Hilferty found.
  *
- * @param summarize gives the summaries that the predictor at the anchors would lead one to expect
+ * @param expected the summaries that the predictor at the anchors would lead one to expect
  * @param departure of each spread from its center, on the sampler's scale
  * @param power of each spread that acts as a variance
  * @param floor_share the part of that variance that would remain if the spread were zero
  * @param drift how the summaries move with the spreads
  */
-real observe_condensed(data vector summaries, int n_leading, data matrix summarize,
-                       vector predictor, vector departure,
-                       data vector power, data vector floor_share,
-                       data vector slope, data matrix curvature, data matrix drift,
-                       data matrix variance_share) {
-  vector[size(summaries)] surprise = summaries - summarize * predictor;
+real observe_condensed(data vector summaries, int n_leading, vector expected, vector departure,
+                       data vector power, data vector floor_share, data vector slope,
+                       data matrix curvature, data matrix drift, data matrix variance_share) {
+  vector[size(summaries)] surprise = summaries - expected;
   if (size(departure) == 0) return -0.5 * dot_self(surprise);
   vector[size(departure)] growth = expm1(power .* departure);
   vector[size(departure)] warped = -3 * expm1(log1p((1 - floor_share) .* growth) / -3);
-  matrix[n_leading, n_leading] root = cholesky_decompose(
-    add_diag(to_matrix(variance_share * growth, n_leading, n_leading), 1));
-  surprise += drift * warped;
-  surprise[ : n_leading] = mdivide_left_tri_low(root, head(surprise, n_leading));
-  return -0.5 * dot_self(surprise) - sum(log(diagonal(root)))
+  vector[size(summaries)] moved = drift * warped;
+  matrix[n_leading, n_leading] covariance = to_matrix(variance_share * growth, n_leading, n_leading);
+  for (i in 1 : n_leading) covariance[i, i] += 1;
+  int n_others = size(summaries) - n_leading;
+  return centered_normal(head(surprise + moved, n_leading), covariance)
+         - 0.5 * dot_self(tail(surprise, n_others))
+         + dot_product(tail(expected, n_others), tail(moved, n_others))
          + dot_product(warped, slope - 0.5 * (curvature * warped));
+}
+
+/**
+ * What the effects of each level add to the log likelihood once they are integrated out, as the
+ * twin of condense/slopes.py. This is Cholesky's method again, for all levels at once.
+ *
+ * @param grams for each level, the products of its terms' columns with each other and the residual's
+ * @param term_columns how many columns each term has
+ * @param amounts how much of each column one standard deviation of an effect adds to the predictor
+ */
+real integrate_levels(data matrix grams, array[] int term_columns, vector expected, vector amounts) {
+  int n = size(term_columns), used = 0;
+  array[n + 1] int width = append_array(term_columns, {size(expected) + 1});
+  array[n + 1] int last = cumulative_sum(width);
+  vector[last[n + 1]] x = append_row(amounts, append_row(1, -expected));
+  array[n + 1, n] vector[rows(grams)] root;
+  real total = 0;
+  for (i in 1 : n + 1) {
+    for (j in 1 : min(i, n)) {
+      vector[width[i] * width[j]] products;
+      for (k in 1 : width[j]) {
+        products[(k - 1) * width[i] + 1 : k * width[i]]
+          = x[last[j] - width[j] + k] * x[last[i] - width[i] + 1 : last[i]];
+      }
+      vector[rows(grams)] left = grams[ : , used + 1 : used + size(products)] * products;
+      used += size(products);
+      for (k in 1 : j - 1) left -= root[i, k] .* root[j, k];
+      root[i, j] = i == j ? sqrt(1 + left) : left ./ root[j, j];
+      if (i > n) total += 0.5 * dot_self(root[i, j]) - sum(log(root[j, j]));
+    }
+  }
+  return total;
 }

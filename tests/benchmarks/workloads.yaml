@@ -24,3 +24,21 @@ datasets:
   forest_500000:
     <<: *forest
     simulate: {<<: *design, plants: 500000, width: 1667}
+
+  # forests.py writes the files of these.
+  five_censuses:
+    plants: five_censuses.csv
+    response: {derive: growth}
+    family: normal
+    radius: 10
+  tropical_5ha: &tropical
+    plants: tropical_5ha.csv
+    response: {derive: survival}
+    family: bernoulli
+    shared_coordinates: separate_plants
+    neighbor_classes: conspecific
+    effect_varies_by: species
+    radius: 20
+  tropical_50ha:
+    <<: *tropical
+    plants: tropical_50ha.csv

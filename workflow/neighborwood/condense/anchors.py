@@ -15,7 +15,7 @@ from neighborwood.condense.marginal import Marginal, State
 _USED, _MOST_LEADING = 0.02, 40
 
 
-def _span(snapshots: np.ndarray, tolerance: float) -> np.ndarray:
+def span_of(snapshots: np.ndarray, tolerance: float) -> np.ndarray:
     """Orthonormal rows that hold every snapshot to within this length."""
     lengths = np.maximum(np.linalg.norm(snapshots, axis=1), 1)
     squares, mixtures = np.linalg.eigh(snapshots @ snapshots.T / np.outer(lengths, lengths))
@@ -58,7 +58,7 @@ class Anchors:
         """
         root = np.sqrt(state.sites.weight)
         snapshots *= root
-        span = _span(snapshots, tolerance)
+        span = span_of(snapshots, tolerance)
         rows, typical = _pivots(span), snapshots[:n_typical] @ span.T
         span /= root
         pulled = marginal.pulled(state, span)

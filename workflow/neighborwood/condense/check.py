@@ -25,6 +25,8 @@ class Exactness:
     shuts_out_mass: bool
     """Whether, beyond the draws, the true posterior is high where the sampled one is low."""
     passed: bool
+    blames_compression: bool
+    """Whether a finer projection could help."""
     basis_error: float
     """Of crowding at the nodes, in standard deviations of crowding. Known only after a failure."""
     points: np.ndarray
@@ -56,9 +58,7 @@ def check_exactness(
     bound, model = surface.bound, surface.model
     chosen, points, n_draws = _points(surface, free)
     levels = take(levels, chosen)
-    if condensed:
-        rough = model.places([term.sd.name for term in model.gaussians if term.is_nuisance])
-        points[:, rough] = condensed.peak.free[rough]
+    points = condensed.steadied(points) if condensed else points
     standardized = model.standardized(points)
     crowding = bound.exact_crowding(segments, standardized)
     # A draw is judged as it is reported. A probe keeps its effect per sd, as the sampler would.
@@ -66,17 +66,22 @@ def check_exactness(
     for name, reported in surface.moments(points[:n_draws]).items():
         moments[name][:n_draws] = reported
     values = model.in_units(standardized | moments) | levels
-    true, sampled = np.full((2, len(points)), np.nan)
+    true, missed = np.full((2, len(points)), np.nan)
     for at in np.flatnonzero(np.isfinite(sum(map(values.__getitem__, model.scalars)))):
         one = slice(at, at + 1)
         given = bound.given(take(values, one), crowding[one])
+        held = condensed.held if condensed else {}
+        linked = bound.predictor({**held, **given.values}, given.crowding)
+        compressed = surface.predictor(points[one], held | take(levels, one))
         if condensed:
             true[at] = condensed.true_log_likelihood(given)
-            continue
-        linked = [bound.predictor(given.values, given.crowding)]
-        linked.append(surface.predictor(points[one], take(levels, one)))
-        true[at], sampled[at] = bound.log_likelihood(given.values, np.vstack(linked)).sum(axis=1)
-    gaps = true - (condensed.log_likelihood(points, levels) if condensed else sampled)
+            missed[at] = condensed.peak.state.score @ (linked - compressed)[0]
+        else:
+            true[at], sampled = bound.log_likelihood(
+                given.values, np.vstack([linked, compressed])
+            ).sum(axis=1)
+            missed[at] = true[at] - sampled
+    gaps = true - condensed.log_likelihood(points, levels) if condensed else missed.copy()
     gaps -= gaps[:_DRAWS].mean()
     variance = gaps[:_DRAWS].var(ddof=1) + _TAILS * (gaps[_DRAWS:n_draws] ** 2).sum() / max(
         n_draws - _DRAWS, 1
@@ -89,8 +94,9 @@ def check_exactness(
     is_low = ~(gaps[n_draws:] <= 0.5 + 5 * limit)
     shuts_out = bool((is_low & (density[n_draws:] > origins - 2)).any())
     passed, basis_error = gap <= limit and not shuts_out, 0.0
-    if surface.projection and not passed:
+    is_coarse = not condensed or not missed[:n_draws].std() < limit / 4
+    if surface.projection and is_coarse and not passed:
         errors = surface.projection.basis.crowding(kernels_at(model, points)) - crowding
         relative = np.sqrt((errors**2).mean(axis=1)) / crowding.std(axis=1)
         basis_error = float(np.nan_to_num(relative[: None if shuts_out else n_draws]).max())
-    return Exactness(gap, shuts_out, passed, basis_error, points)
+    return Exactness(gap, shuts_out, passed, is_coarse, basis_error, points)

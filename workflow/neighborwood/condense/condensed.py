@@ -12,6 +12,7 @@ from neighborwood.condense.likelihood import Likelihood
 from neighborwood.condense.marginal import Marginal
 from neighborwood.condense.peak import Peak
 from neighborwood.condense.skew import Skew
+from neighborwood.condense.slopes import Summaries, by_level, leverage_columns
 from neighborwood.condense.spreads import fit_likelihood
 from neighborwood.condense.surface import Surface, effects_in
 from neighborwood.model.names import Values, take
@@ -19,8 +20,40 @@ from neighborwood.model.terms.base import Given
 
 _POINTS_AT_ONCE = 16
 _FEWEST_CLUSTERS, _MOST_CLUSTERS, _CLUSTERED_ROWS = 6, 32, 150_000
-# Draws of the effects about their mean are mixed from this many, which leaves their sd 4% off.
-_NOISES = 320
+# Draws of the effects about their mean are mixed from this many, which leave their sd 2 to 4% off.
+_FEWEST_NOISES, _MOST_NOISES, _NOISY_ROWS = 320, 1500, 10_000_000
+# Of more draws than these allow, only every second, third or fourth is weighed and kept.
+_WEIGHED_ROWS, _LONGEST_STRIDE = 5_000_000, 4
+
+
+def _snapshots(
+    surface: Surface,
+    marginal: Marginal,
+    peak: Peak,
+    points: np.ndarray,
+    n_typical: int,
+    further: list[np.ndarray],
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """How the predictor differs from the peak's at each point, and then the `further` rows."""
+    surface, state = surface.without(marginal.integrated), peak.state
+    effects, levels = effects_in(surface.model, state.given.values), {}
+    for term in surface.model.gaussians:
+        if term.key not in marginal.integrated:
+            weights = state.sites.weight * np.ravel(term.leverage(state.given)) ** 2
+            precision = weights @ surface.bound.designs[term.key].matrix ** 2
+            precision += term.scale(state.given.values) ** -2
+            noise = rng.standard_normal((len(points), len(precision))) / np.sqrt(precision)
+            noise[n_typical:] *= 3
+            levels[term.key] = effects[term.key] + noise
+    at_peak = surface.predictor(peak.free[None], effects)
+    snapshots = np.vstack([np.broadcast_to(-at_peak, (len(points), at_peak.size)), *further])
+    for first in range(0, len(points), _POINTS_AT_ONCE):
+        some = slice(first, min(first + _POINTS_AT_ONCE, len(points)))
+        snapshots[some] += surface.predictor(points[some], take(levels, some))
+    # A kernel so narrow that no plant has a neighbor gives no number.
+    snapshots[~np.isfinite(snapshots.sum(axis=1))] = 0
+    return snapshots
 
 
 @dataclass(frozen=True)
@@ -28,13 +61,13 @@ class Condensed:
     """`levels` are the effects of the terms that are sampled."""
 
     surface: Surface
-    anchored: Surface
-    """The predictor as the Stan program has it."""
     marginal: Marginal
     peak: Peak
     anchors: Anchors
     likelihood: Likelihood
     skew: Skew | None
+    is_proposal: bool = False
+    """If so, its draws are reweighted by the true likelihood, at a factorization each."""
 
     @classmethod
     def of(
@@ -51,51 +84,67 @@ class Condensed:
         model, points = surface.model, np.vstack([typical, remote])
         given = surface.given(peak.free[None], effects_in(model, peak.state.given.values))
         state = marginal.settle(given, peak.state.better_sites)
-        effects, levels = effects_in(model, state.given.values), {}
-        for term in model.gaussians:
-            if term.key not in marginal.integrated:
-                weights = state.sites.weight * np.ravel(term.leverage(state.given)) ** 2
-                precision = weights @ given.designs[term.key].matrix ** 2
-                precision += term.scale(given.values) ** -2
-                noise = rng.standard_normal((len(points), len(precision))) / np.sqrt(precision)
-                noise[len(typical) :] *= 3
-                levels[term.key] = effects[term.key] + noise
-        snapshots = np.empty((len(points), surface.bound.n_rows))
-        for first in range(0, len(points), _POINTS_AT_ONCE):
-            some = slice(first, first + _POINTS_AT_ONCE)
-            snapshots[some] = surface.predictor(points[some], effects | take(levels, some))
-        snapshots -= surface.predictor(peak.free[None], effects)
-        # A kernel so narrow that no plant has a neighbor gives no number.
-        snapshots[~np.isfinite(snapshots.sum(axis=1))] = 0
+        varied = {
+            term: leverage_columns(surface, state, term, points, 10 * tolerance)
+            for term in model.gaussians
+            if term.follows_kernel and term.key in marginal.integrated
+        }
+        peak = replace(peak, state=state)
+        snapshots = _snapshots(
+            surface, marginal, peak, points, len(typical), [*varied.values()], rng
+        )
         anchors = Anchors.of(marginal, state, snapshots, len(typical), tolerance)
         del snapshots
         skew = None if model.family.is_gaussian else Skew.of(marginal, state, anchors, rng)
-        peak = replace(peak, state=state)
-        added = [term.key for term in model.gaussians if not term.follows_kernel]
-        anchored = surface.select(anchors.rows).without(set(added) & set(marginal.integrated))
-        likelihood = fit_likelihood(surface, anchored, marginal, peak, anchors)
-        return cls(surface, anchored, marginal, peak, anchors, likelihood, skew)
+        score, slopes = anchors.directions @ state.score, None
+        summaries = Summaries(score, anchors.to_directions, np.zeros_like(score))
+        if varied:
+            slopes, summaries = by_level(marginal, state, anchors, varied)
+        likelihood = fit_likelihood(surface, marginal, peak, anchors, summaries, slopes)
+        return cls(surface, marginal, peak, anchors, likelihood, skew)
 
     @cached_property
     def held(self) -> dict[str, np.ndarray]:
-        """The effects at the peak. Those that vary a slope tell how the kernel moves each row."""
+        """The effects at the peak."""
         return effects_in(self.surface.model, self.peak.state.given.values)
-
-    def at_anchors(self, free: np.ndarray, levels: Values) -> np.ndarray:
-        return self.anchored.predictor(free, {**self.held, **levels})
 
     def moves(self, free: np.ndarray, levels: Values) -> np.ndarray:
         """From the peak, along each of the anchors' directions."""
-        change = self.at_anchors(free, levels) - self.at_anchors(self.peak.free[None], {})
+        at = self.likelihood.anchored.predictor
+        change = at(free, levels) - at(self.peak.free[None], self.held)
         return change @ self.anchors.to_directions.T
 
-    def log_weights(self, free: np.ndarray, levels: Values) -> np.ndarray:
-        return self.skew(self.moves(free, levels)) if self.skew else np.zeros(len(free))
+    def steadied(self, free: np.ndarray) -> np.ndarray:
+        """With the standard deviations that are only roughly found put at the peak."""
+        model, free = self.surface.model, free.copy()
+        rough = model.places([term.sd.name for term in model.gaussians if term.is_nuisance])
+        free[:, rough] = self.peak.free[rough]
+        return free
+
+    def _sampled(self, free: np.ndarray, levels: Values) -> np.ndarray:
+        return self.likelihood(free, self.likelihood.expected(free, levels))
 
     def log_likelihood(self, free: np.ndarray, levels: Values) -> np.ndarray:
         """What the reweighted draws follow."""
-        sampled = self.likelihood(free, self.at_anchors(free, levels))
-        return sampled + self.log_weights(free, levels)
+        if not self.is_proposal:
+            return self._sampled(free, levels) + self.log_weights(free, levels)
+        each = (slice(at, at + 1) for at in range(len(free)))
+        return np.array(
+            [
+                self.true_log_likelihood(self.surface.given(free[at], take(levels, at)))
+                for at in each
+            ]
+        )
+
+    def log_weights(self, free: np.ndarray, levels: Values) -> np.ndarray:
+        """Not a number for the draws that are passed over."""
+        if not self.is_proposal:
+            return self.skew(self.moves(free, levels)) if self.skew else np.zeros(len(free))
+        stride = min(1 + len(free) * self.surface.bound.n_rows // _WEIGHED_ROWS, _LONGEST_STRIDE)
+        logs, weighed = np.full(len(free), np.nan), slice(None, None, stride)
+        free, levels = self.steadied(free[weighed]), take(levels, weighed)
+        logs[weighed] = self.log_likelihood(free, levels) - self._sampled(free, levels)
+        return logs
 
     def true_log_likelihood(self, given: Given) -> float:
         given = given._replace(values={**self.held, **given.values})
@@ -114,6 +163,7 @@ class Condensed:
         count = np.clip(_CLUSTERED_ROWS // system.n_rows, _FEWEST_CLUSTERS, _MOST_CLUSTERS)
         cluster = vq(growth, kmeans(growth[::4], count, iter=1, rng=rng)[0])[0]
         moves = self.moves(free, levels)[:, :leading]
+        noises = np.clip(_NOISY_ROWS // system.n_rows, _FEWEST_NOISES, _MOST_NOISES)
         effects = {
             key: np.empty((len(draws), self.held[key].shape[1]), np.float32)
             for key, draws in kept.items()
@@ -125,7 +175,7 @@ class Condensed:
             given = self.surface.given(center, self.held | means)
             state = self.marginal.settle(given, self.peak.state.better_sites)
             pushes = np.sqrt(state.sites.weight) * self.anchors.directions[:leading]
-            n_noises = int(_NOISES * members.mean()) + 4
+            n_noises = int(noises * members.mean()) + 4
             parts = [-system.solve(push)[0] for push in pushes]
             parts += [system.noise(rng) / np.sqrt(n_noises) for _ in range(n_noises)]
             amounts = np.zeros((len(free), len(parts)), np.float32)

@@ -5,6 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from neighborwood.condense.slopes import Slopes
+from neighborwood.condense.surface import Surface
+from neighborwood.model.names import Values
+
 
 def warp(growth: np.ndarray, floor: np.ndarray | float) -> np.ndarray:
     """`growth` is the relative change of a variance."""
@@ -17,8 +21,13 @@ def unwarp(warped: np.ndarray, floor: float) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Likelihood:
+    """`levels` are the effects of the terms that are sampled."""
+
+    anchored: Surface
+    slopes: Slopes | None
     summaries: np.ndarray
     summarize: np.ndarray
+    summarized_peak: np.ndarray
     places: np.ndarray
     """Of the spreads, in a point."""
     center: np.ndarray
@@ -31,6 +40,9 @@ class Likelihood:
     shares: np.ndarray
     """Of shape (leading summary, leading summary, spread)."""
 
+    def expected(self, free: np.ndarray, levels: Values) -> np.ndarray:
+        return self.anchored.predictor(free, levels) @ self.summarize.T - self.summarized_peak
+
     def growth(self, free: np.ndarray) -> np.ndarray:
         return np.expm1(self.power * (free[:, self.places] - self.center))
 
@@ -38,23 +50,29 @@ class Likelihood:
         """Of the leading summaries, at each point."""
         return np.eye(len(self.shares)) + np.moveaxis(self.shares @ self.growth(free).T, -1, 0)
 
-    def __call__(self, free: np.ndarray, at_anchors: np.ndarray) -> np.ndarray:
-        """Its logarithm at each point, given the predictor at the anchors."""
+    def __call__(self, free: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        """Its logarithm at each point."""
         warped, covariance = warp(self.growth(free), self.floor), self.covariance(free)
-        surprise = self.summaries - at_anchors @ self.summarize.T + warped @ self.drift.T
-        leading, others = np.split(surprise, [len(self.shares)], axis=1)
+        moved, n = warped @ self.drift.T, len(self.shares)
+        leading, others = np.split(self.summaries - expected, [n], axis=1)
+        leading = leading + moved[:, :n]
         squares = (leading * np.linalg.solve(covariance, leading[..., None])[..., 0]).sum(axis=1)
-        squares += (others**2).sum(axis=1) + np.linalg.slogdet(covariance)[1]
-        return (warped * (self.slope - warped @ self.curvature / 2)).sum(axis=1) - squares / 2
+        squares += (others**2 - 2 * (expected * moved)[:, n:]).sum(axis=1)
+        rest = (warped * (self.slope - warped @ self.curvature / 2)).sum(axis=1)
+        rest += self.slopes(self.anchored.given(free, {}), expected) if self.slopes else 0
+        return rest - (squares + np.linalg.slogdet(covariance)[1]) / 2
 
     def stan_data(self) -> dict[str, Any]:
         by_spread = ("center", "power", "floor", "slope", "curvature")
+        names = [term.sd.name for term in self.slopes.terms] if self.slopes else []
         return {
+            **(self.slopes.stan_data(self.anchored.model.places(names) + 1) if self.slopes else {}),
             "n_summaries": len(self.summaries),
             "n_leading": len(self.shares),
             "n_spreads": len(self.places),
             "summaries": self.summaries,
             "summarize": self.summarize,
+            "summarized_peak": self.summarized_peak,
             "spread_id": self.places + 1,
             **{f"spread_{name}": getattr(self, name) for name in by_spread},
             "drift": self.drift,

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,16 @@ from neighborwood.model.terms.base import Given
 _SETTLED, _MOST_PASSES = 0.01, 40
 # Levels with more rows than this have a posterior so near to normal that sites cannot miss it.
 _FEW_ROWS = 20
+
+
+class Explained(NamedTuple):
+    """The sites' targets, by the effects that do it best."""
+
+    given: Given
+    left: np.ndarray
+    """Of each target, in its standard errors."""
+    cost: float
+    """What the effects' prior and their uncertainty take from the log likelihood."""
 
 
 @dataclass(frozen=True)
@@ -62,24 +73,33 @@ class Marginal:
         own = self.system.own_spread**2
         return own + (1 - own) * doubt.shared
 
-    def _pass(self, given: Given, sites: Sites, doubt: Doubt | None) -> State:
+    def only(self, keys: Collection[str]) -> "Marginal":
+        return Marginal(self.bound, self.system, keys)
+
+    def factor(self, given: Given, sites: Sites) -> None:
+        root, terms = np.sqrt(sites.weight), self.bound.model.gaussians
+        pairs = zip(terms, self._scales(given), strict=True)
+        self.system.factor([root * scale * np.ravel(term.leverage(given)) for term, scale in pairs])
+
+    def explain(self, given: Given, sites: Sites) -> Explained:
         bound, root = self.bound, np.sqrt(sites.weight)
-        offset, multipliers = bound.predictor(given.values, given.crowding)[0], []
-        for term, scale in zip(bound.model.gaussians, self._scales(given), strict=True):
-            leverage = np.ravel(term.leverage(given))
-            multipliers.append(root * scale * leverage)
+        offset = bound.predictor(given.values, given.crowding)[0]
+        for term in bound.model.gaussians:
             if term.key in self.integrated:
-                offset -= leverage * np.ravel(term.at_rows(given))
-        self.system.factor(multipliers)
+                offset -= np.ravel(term.leverage(given) * term.at_rows(given))
+        self.factor(given, sites)
         standard, left = self.system.solve(root * (sites.target - offset))
-        mean, shares = sites.target - left / root, np.zeros(bound.n_rows)
-        if not bound.model.family.is_gaussian:
+        given = given._replace(values={**given.values, **self.effects(given, standard[None])})
+        return Explained(given, left, (standard @ standard + self.system.log_determinant()) / 2)
+
+    def _pass(self, given: Given, sites: Sites, doubt: Doubt | None) -> State:
+        given, left, cost = self.explain(given, sites)
+        mean, shares = sites.target - left / np.sqrt(sites.weight), np.zeros(len(left))
+        if not self.bound.model.family.is_gaussian:
             doubt = doubt or self.system.doubt()
             shares = self.leverage(doubt)
-        better, by_row = sites.refitted(bound, given.values, mean, shares)
-        total = by_row.sum() - (standard @ standard + self.system.log_determinant()) / 2
-        given = given._replace(values={**given.values, **self.effects(given, standard[None])})
-        return State(given, sites, mean, by_row, total, doubt, better)
+        better, by_row = sites.refitted(self.bound, given.values, mean, shares)
+        return State(given, sites, mean, by_row, by_row.sum() - cost, doubt, better)
 
     def settle(self, given: Given, sites: Sites, passes: int = _MOST_PASSES) -> State:
         """At one point, starting from the sites of a point nearby."""
@@ -123,7 +143,7 @@ class Marginal:
         rows_of, sites = self.bound.select(rows), state.sites.take(rows)
         own, root = self.system.own_spread[rows], np.sqrt(sites.weight)
         others = np.sqrt((1 - own**2) * state.doubt.shared[rows]) / root
-        (nodes, weights), sides = quadrature(21), quadrature(2 if others.any() else 1)
+        (nodes, weights), sides = quadrature(21), quadrature(3 if others.any() else 1)
         misfits = [
             sites.misfit(rows_of, state.given.values, state.mean[rows], nodes * own / root + side)
             for side in sides[0] * others

@@ -9,12 +9,14 @@ from itertools import combinations
 
 import numpy as np
 
-from neighborwood.condense.marginal import Marginal, State
+from neighborwood.condense.marginal import Explained, Marginal, State
 from neighborwood.condense.sites import Sites, log_average, quadrature
 from neighborwood.condense.surface import Surface, effects_in
+from neighborwood.model.terms.base import Given
 
 _STEP = 1e-5
 _LONGEST_STEP = 1.5
+_NO_GAIN = 0.03
 # No parameter on the sampler's scale is taken to be vaguer than this, as a precision.
 _LEAST_PRECISION = 0.1
 
@@ -51,35 +53,54 @@ def _limited(step: np.ndarray) -> np.ndarray:
     return step / max(np.abs(step).max(initial=0) / _LONGEST_STEP, 1)
 
 
-def climb(
+def _determinant_slopes(
     surface: Surface, marginal: Marginal, state: State, free: np.ndarray, places: np.ndarray
+) -> np.ndarray:
+    """Where effects vary by level, the kernel also changes how well the data measure them."""
+    model, slopes = surface.model, np.zeros(len(free))
+    if any(term.follows_kernel and term.key in marginal.integrated for term in model.gaussians):
+        kernel, logs = np.intersect1d(places, model.places(model.kernel_names)), []
+        for point in _nudged(free, kernel, 1e-4):
+            given = surface.given(point[None], effects_in(model, state.given.values))
+            marginal.factor(given, state.sites)
+            logs.append(marginal.system.log_determinant())
+        slopes[kernel] = (np.array(logs[1:]) - logs[0]) / 1e-4
+    return slopes[places]
+
+
+def climb(
+    surface: Surface,
+    marginal: Marginal,
+    state: State,
+    free: np.ndarray,
+    places: np.ndarray,
+    steps: int,
 ) -> tuple[np.ndarray, float, np.ndarray]:
     """Uphill in these places with the sites held: the point, its height, and the precision."""
-    effects = effects_in(surface.model, state.given.values)
-    base = surface.bound.predictor(state.given.values, state.given.crowding)
 
-    def height_at(point: np.ndarray) -> tuple[float, np.ndarray]:
-        change = surface.predictor(point[None], effects) - base
-        pulled = marginal.pulled(state, change)[0]
-        return change[0] @ (state.score - pulled / 2) + surface.log_prior(point[None])[0], pulled
+    def height_at(point: np.ndarray, near: Given) -> tuple[float, Explained]:
+        given = surface.given(point[None], effects_in(surface.model, near.values))
+        found = marginal.explain(given, state.sites)
+        return surface.log_prior(point[None])[0] - found.left @ found.left / 2 - found.cost, found
 
-    height, pulled = height_at(free)
-    for _ in range(12):
+    height, here = height_at(free, state.given)
+    for _ in range(steps):
+        effects = effects_in(surface.model, here.given.values)
         nearby = surface.predictor(_nudged(free, places, _STEP), effects)
-        slopes, (gradient, precision) = (
-            (nearby[1:] - nearby[0]) / _STEP,
-            _prior_shape(surface, free, places),
-        )
-        gradient += slopes @ (state.score - pulled)
+        slopes = (nearby[1:] - nearby[0]) / _STEP
+        gradient, precision = _prior_shape(surface, free, places)
         precision += slopes @ marginal.pulled(state, slopes).T
+        gradient += slopes @ (here.left * np.sqrt(state.sites.weight))
+        gradient -= _determinant_slopes(surface, marginal, state, free, places) / 2
         step, before = np.zeros(len(free)), height
         step[places] = _limited(np.linalg.solve(precision, gradient))
-        for share in 0.4 ** np.arange(8):
-            higher, pulled_there = height_at(free + share * step)
-            if higher > height:
-                free, height, pulled = free + share * step, higher, pulled_there
+        promised = gradient @ step[places]
+        for share in 0.4 ** np.arange(8 if promised > _NO_GAIN else 0):
+            higher, there = height_at(free + share * step, here.given)
+            if higher > height + 0.2 * share * promised:
+                free, height, here = free + share * step, higher, there
                 break
-        if height - before < 0.05:
+        if height - before < _NO_GAIN:
             break
     return free, height, precision
 
@@ -150,19 +171,20 @@ def find_peak(
         state = marginal.settle(given, sites or Sites.first(surface.bound, given.values), passes=2)
         sites, effects = state.better_sites, effects_in(model, state.given.values)
         doubt = state.doubt or marginal.system.doubt()
-        top, _, precision[np.ix_(moving, moving)] = climb(surface, marginal, state, free, moving)
-        step = top - free
+        step = np.zeros(len(free))
         step[sds], precision[np.ix_(sds, sds)], floors = _sd_step(
             surface, marginal, state, free, doubt.degrees_of_freedom
         )
         step[own], precision[np.ix_(own, own)] = _family_step(
             surface, state, free, marginal.leverage(doubt)
         )
+        top, _, precision[np.ix_(moving, moving)] = climb(surface, marginal, state, free, moving, 3)
+        step += top - free
         if step @ precision @ step < tolerance**2:
             break
         # A spread that swings back and forth takes shorter steps.
         swings = step * last < -0.5 * last**2
         share, last = np.where(swings, share / 2, np.minimum(1.3 * share, 1)), step
-        share[moving] = share[moving].min() ** 0.5
+        share[moving] = 1
         free = free + share * step
     return Peak(free, state, precision, floors)

@@ -1,6 +1,7 @@
 """How the likelihood depends on the spreads, from its true value at a few points on each axis.
 
-Where effects that vary a slope are integrated out, the kernel's parameters count as spreads too.
+Where effects vary by level, the kernel's parameters count as spreads too, which mends what
+slopes.py leaves out.
 """
 
 from collections.abc import Callable
@@ -14,14 +15,15 @@ from neighborwood.condense.anchors import Anchors
 from neighborwood.condense.likelihood import Likelihood, unwarp, warp
 from neighborwood.condense.marginal import Marginal, State
 from neighborwood.condense.peak import Peak
+from neighborwood.condense.slopes import Slopes, Summaries
 from neighborwood.condense.surface import Surface, effects_in
 from neighborwood.model.families import VARIANCE_POWERS
 
 # In standard deviations, and the least that each may leave of a variance.
 _STEPS, _LEAST_LEFT = np.array([1.4, -1.4, 2.8, -2.8]), np.array([1, 0.3, 1, 0.03])
 _FLOORS = 1 - np.geomspace(0.002, 0.99, 60)
-# With these the warp is straight at the center, and levels off far from it.
-_STRAIGHT_POWER, _STRAIGHT_FLOOR = 0.5, 0.25
+# For what is no variance. With these the warp is straight for three sd, and then levels off.
+_STRAIGHT_POWER, _STRAIGHT_FLOOR = 0.4, 0.25
 
 
 class _Axis(NamedTuple):
@@ -34,7 +36,7 @@ class _Axis(NamedTuple):
 
 class _Probe(NamedTuple):
     free: np.ndarray
-    at_anchors: np.ndarray
+    expected: np.ndarray
     log_likelihood: float
     score: np.ndarray
     covariance: np.ndarray | None
@@ -83,6 +85,13 @@ def _parabola(growth: np.ndarray, heights: np.ndarray, floor: float) -> tuple[fl
     return float(np.sum((design @ fitted - heights * trust) ** 2)), slope, curvature
 
 
+def _score(likelihood: Likelihood, probe: _Probe) -> np.ndarray:
+    """It is quadratic in the expected summaries, so that these differences are exact."""
+    steps = np.eye(len(probe.expected))
+    free = np.tile(probe.free, (len(steps), 1))
+    return (likelihood(free, probe.expected + steps) - likelihood(free, probe.expected - steps)) / 2
+
+
 @dataclass(frozen=True)
 class _Fitter:
     probe: Callable[[np.ndarray, bool], _Probe]
@@ -90,31 +99,30 @@ class _Fitter:
 
     def remainder(self, likelihood: Likelihood, probes: list[_Probe]) -> np.ndarray:
         """What `likelihood` misses at the probes, relative to the center."""
-        free, at_anchors, true = map(
+        free, expected, true = map(
             np.array, zip(*(p[:3] for p in [self.center, *probes]), strict=True)
         )
-        missed = true - likelihood(free, at_anchors)
+        missed = true - likelihood(free, expected)
         return missed[1:] - missed[0]
 
     def with_drift(self, likelihood: Likelihood, probes: list[list[_Probe]]) -> Likelihood:
         drift, leading = np.zeros_like(likelihood.drift), len(likelihood.shares)
         for at, along in enumerate(probes):
             free = np.array([probe.free for probe in along[:2]])
-            moved = np.array([probe.score for probe in along[:2]])
+            moved = np.array([probe.score - _score(likelihood, probe) for probe in along[:2]])
             moved[:, :leading] = (likelihood.covariance(free) @ moved[:, :leading, None])[..., 0]
-            moved += [likelihood.summarize @ probe.at_anchors for probe in along[:2]]
             warped = warp(likelihood.growth(free), likelihood.floor)[:, at]
             drift[:, at] = (moved[0] - moved[1]) / (warped[0] - warped[1])
         return replace(likelihood, drift=drift)
 
     def with_parabolas(
-        self, likelihood: Likelihood, probes: list[list[_Probe]], fits_floors: bool
+        self, likelihood: Likelihood, probes: list[list[_Probe]], free_floors: list[bool]
     ) -> Likelihood:
         fitted = []
         for at, along in enumerate(probes):
             growth = likelihood.growth(np.array([probe.free for probe in along]))[:, at]
             heights = self.remainder(likelihood, along)
-            floors = _FLOORS if fits_floors and len(along) > 2 else [likelihood.floor[at]]
+            floors = _FLOORS if free_floors[at] else [likelihood.floor[at]]
             fitted.append(min((*_parabola(growth, heights, floor), floor) for floor in floors))
         _, slope, curvature, floor = np.reshape(fitted, (-1, 4)).T
         return replace(likelihood, slope=slope, curvature=np.diag(curvature), floor=floor)
@@ -129,29 +137,47 @@ class _Fitter:
 
 
 def fit_likelihood(
-    surface: Surface, anchored: Surface, marginal: Marginal, peak: Peak, anchors: Anchors
+    surface: Surface,
+    marginal: Marginal,
+    peak: Peak,
+    anchors: Anchors,
+    summaries: Summaries,
+    slopes: Slopes | None,
 ) -> Likelihood:
     """`peak.state` has to be that of this marginal."""
+    marginal.factor(peak.state.given, peak.state.sites)
     effects = effects_in(surface.model, peak.state.given.values)
-    leading = anchors.directions[: anchors.n_leading]
+    anchored = surface.without(marginal.integrated).select(anchors.rows)
+    leading = anchors.directions[: 0 if slopes else anchors.n_leading]
+    at_peak = (
+        summaries.summarize @ anchored.predictor(peak.free[None], effects)[0] - summaries.offset
+    )
+    from_directions = summaries.summarize @ anchors.directions[:, anchors.rows].T
 
     def read(free: np.ndarray, state: State, measures_covariance: bool) -> _Probe:
         covariance = None
-        if measures_covariance:
+        if measures_covariance and len(leading):
             pulled = marginal.pulled(state, leading)
             covariance = np.linalg.inv(marginal.curvature(state, leading, pulled))
-        at_anchors = anchored.predictor(free[None], effects)[0]
-        score = anchors.directions @ state.score
-        return _Probe(free, at_anchors, state.log_likelihood, score, covariance)
+        expected = summaries.summarize @ anchored.predictor(free[None], effects)[0] - at_peak
+        score = np.linalg.solve(from_directions.T, anchors.directions @ state.score)
+        return _Probe(
+            free, expected, state.log_likelihood + marginal.oversight(state), score, covariance
+        )
 
     def probe(free: np.ndarray, measures_covariance: bool) -> _Probe:
         state = marginal.settle(surface.given(free[None], effects), peak.state.better_sites)
         return read(free, state, measures_covariance)
 
     axes, fitter = _axes(marginal, peak), _Fitter(probe, read(peak.free, peak.state, False))
-    power, floor = np.reshape([(axis.power, axis.floor) for axis in axes], (-1, 2)).T
     places, count = np.array([axis.place for axis in axes], dtype=int), len(axes)
     precision = np.linalg.inv(peak.covariance[np.ix_(places, places)])
+    widths = precision.diagonal() ** -0.5
+    axes = [
+        axis if axis.is_variance else axis._replace(power=axis.power / width)
+        for axis, width in zip(axes, widths, strict=True)
+    ]
+    power, floor = np.reshape([(axis.power, axis.floor) for axis in axes], (-1, 2)).T
     probes = [
         [
             probe(
@@ -160,20 +186,21 @@ def fit_likelihood(
             )
             for at, departure in enumerate(_departures(axis, width))
         ]
-        for axis, width in zip(axes, precision.diagonal() ** -0.5, strict=True)
+        for axis, width in zip(axes, widths, strict=True)
     ]
     base = Likelihood(
-        fitter.center.score + anchors.to_directions @ fitter.center.at_anchors,
-        anchors.to_directions,
+        *(anchored, slopes, summaries.observed, summaries.summarize, at_peak),
         *(places, peak.free[places], power, floor, np.zeros(count), np.zeros((count, count))),
         np.zeros((len(anchors.rows), count)),
-        np.zeros((anchors.n_leading, anchors.n_leading, count)),
+        np.zeros((len(leading), len(leading), count)),
     )
     base = replace(base, shares=_shares(probes, base))
+    exact = surface.model.places([term.sd.name for term in slopes.terms] if slopes else [])
+    is_fitted = [a.is_variance and not a.is_rough and a.place not in exact for a in axes]
     # The drift is per unit of the warp, and the warp's floor is fitted to what the drift leaves.
-    floor = fitter.with_parabolas(fitter.with_drift(base, probes), probes, True).floor
+    floor = fitter.with_parabolas(fitter.with_drift(base, probes), probes, is_fitted).floor
     likelihood = fitter.with_drift(replace(base, floor=floor), probes)
-    likelihood = fitter.with_parabolas(likelihood, probes, False)
+    likelihood = fitter.with_parabolas(likelihood, probes, [False] * count)
     curvature = likelihood.curvature.copy()
     scale = np.sqrt(np.abs(curvature.diagonal()) / precision.diagonal())
     for a, b in combinations(range(count), 2):

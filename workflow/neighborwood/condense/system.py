@@ -49,17 +49,25 @@ class System:
 
     def factor(self, multipliers: Sequence[np.ndarray]) -> None:
         """A is each design with its rows times these. Zeros leave a term out."""
+        before = self._entries.copy()
         for at, (design, multiplier) in enumerate(zip(self.designs, multipliers, strict=True)):
             columns = slice(self._columns[at], self._columns[at + 1])
             self._entries[:, columns] = design.weight * multiplier[:, None]
         if self._solver is None:
             self._solver = qdldl.Solver(self._upper, upper=True)
+        elif np.array_equal(before, self._entries):
+            return
         else:
             self._solver.update(self._upper, upper=True)
+        self._log_determinant: float | None = None
         self._active = [at for at, multiplier in enumerate(multipliers) if multiplier.any()]
         groupings = [at for at in self._active if self.designs[at].level.shape[1] == 1]
         # The grouping with the most levels. Given the other effects, its own are independent.
-        self.finest = max(groupings, key=lambda at: len(self.designs[at].levels), default=None)
+        self.finest = max(
+            groupings,
+            key=lambda at: (len(self.designs[at].levels), np.median(np.abs(multipliers[at]))),
+            default=None,
+        )
         self.level, self._entry = np.zeros(self.n_rows, dtype=int), np.zeros(self.n_rows)
         if self.finest is not None:
             self.level = self.designs[self.finest].level[:, 0]
@@ -80,7 +88,10 @@ class System:
 
     def log_determinant(self) -> float:
         assert self._solver
-        return float(np.log(np.abs(self._solver.factors()[1])).sum()) if self._active else 0.0
+        if self._log_determinant is None:
+            pivots = self._solver.factors()[1] if self._active else 1.0
+            self._log_determinant = float(np.log(np.abs(pivots)).sum())
+        return self._log_determinant
 
     def noise(self, rng: np.random.Generator) -> np.ndarray:
         """A draw of the effects about their mean."""

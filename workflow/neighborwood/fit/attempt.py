@@ -16,10 +16,12 @@ from neighborwood.fit.problem import Problem, end_to_end
 from neighborwood.fit.search import Found, Search
 from neighborwood.fit.stan_data import stan_data
 from neighborwood.neighbors.segments import Segments
-from neighborwood.sampling.engine import Draws, sample
+from neighborwood.sampling.engine import ATTEMPTS, Draws, sample
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Program, Run
 from neighborwood.sampling.starts import Start, find_modes, start_near
+
+_COSTLY_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Attempt:
     condensed: Condensed | None
     exactness: Exactness | None
     """None where there is no approximation to check."""
+
+    @property
+    def gap(self) -> float:
+        return self.exactness.gap if self.exactness else 0.0
 
     @property
     def is_exact_enough(self) -> bool:
@@ -81,10 +87,21 @@ class Sampler:
     def _sample(
         self, problem: Problem, program: Program, start: Start, condensed: Condensed | None
     ) -> Draws:
-        weigh = partial(_log_weights, problem, condensed) if condensed and condensed.skew else None
-        return sample(
-            program, start, problem.report, self.sampling, self.search.rng, self.clock, weigh=weigh
-        )
+        given = (program, start, problem.report, self.sampling, self.search.rng, self.clock)
+        if not (condensed and (condensed.skew or condensed.is_proposal)):
+            return sample(*given)
+        attempts = _COSTLY_ATTEMPTS if condensed.is_proposal else ATTEMPTS
+        return sample(*given, attempts, partial(_log_weights, problem, condensed))
+
+    def _checked(
+        self, problem: Problem, found: Found, draws: Draws, condensed: Condensed | None
+    ) -> Attempt:
+        exactness, variables = None, end_to_end(draws.run.variables)
+        if condensed or self.segments:
+            with self.clock.stage("exactness check"):
+                sampled = (problem.free(variables), problem.levels(variables))
+                exactness = check_exactness(found.surface, self.segments, condensed, *sampled)
+        return Attempt(problem, found, draws, condensed, exactness)
 
     def compressed(self, problem: Problem, found: Found, error: float) -> Attempt:
         """`error` is what the anchors may add to the log likelihood."""
@@ -105,12 +122,16 @@ class Sampler:
             draws = self._sample(
                 problem, program, _reparameterized(problem, form, draws), condensed
             )
-        exactness, variables = None, end_to_end(draws.run.variables)
-        if condensed or self.segments:
-            with self.clock.stage("exactness check"):
-                sampled = (problem.free(variables), problem.levels(variables))
-                exactness = check_exactness(found.surface, self.segments, condensed, *sampled)
-        return Attempt(problem, found, draws, condensed, exactness)
+        return self._checked(problem, found, draws, condensed)
+
+    def reweighted(self, failed: Attempt) -> Attempt:
+        """With a condensed likelihood that failed its check as the proposal."""
+        assert failed.condensed
+        problem, found = failed.problem, failed.found
+        condensed = replace(failed.condensed, is_proposal=True)
+        program = self._program(problem, found, condensed, self.settings.parameterization)
+        draws = self._sample(problem, program, failed.draws.start, condensed)
+        return self._checked(problem, found, draws, condensed)
 
     def over_pairs(self, problem: Problem, compressed: Attempt) -> Attempt:
         """With the starts, metric and step size of a compressed fit of the same parameters."""

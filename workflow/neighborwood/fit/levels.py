@@ -39,15 +39,12 @@ class Evidence(NamedTuple):
     @staticmethod
     def on_anchors(condensed: Condensed) -> "Evidence":
         likelihood, free = condensed.likelihood, condensed.peak.free
-        summarize, given = (
-            likelihood.summarize,
-            condensed.anchored.given(free[None], condensed.held),
+        anchored, to_directions = likelihood.anchored, condensed.anchors.to_directions
+        score = condensed.anchors.directions @ condensed.peak.state.score @ to_directions
+        precision = sparse.csr_array(to_directions.T @ to_directions)
+        return Evidence(
+            anchored, free, anchored.given(free[None], condensed.held), score, precision
         )
-        score = (
-            likelihood.summaries - summarize @ condensed.at_anchors(free[None], {})[0]
-        ) @ summarize
-        precision = sparse.csr_array(summarize.T @ summarize)
-        return Evidence(condensed.anchored, free, given, score, precision)
 
 
 def _partners(problem: Problem, term: Gaussian) -> list[str]:
@@ -96,7 +93,6 @@ def level_data(
 ) -> dict[str, Any]:
     model, given, terms = problem.model, evidence.given, problem.sampled
     varied = [term for term in terms if term.follows_kernel]
-    held = [term for term in model.gaussians if term.follows_kernel and term not in varied]
     added = [given.designs[term.key] for term in terms if not term.follows_kernel]
     starts = np.cumsum([1, *(design.level.size for design in added)])
     return _placement(problem, evidence) | {
@@ -104,7 +100,6 @@ def level_data(
         "n_groupings": len(terms),
         "n_levels": problem.n_levels,
         "n_varied": len(varied),
-        "n_held": len(held),
         "sd_id": [ids(term.sd.name) for term in terms],
         "first_level": [problem.slices[term.key].start + 1 for term in terms],
         "last_level": [problem.slices[term.key].stop for term in terms],
@@ -114,7 +109,6 @@ def level_data(
         "level_of_row": np.array(
             [given.designs[t.key].level[:, 0] + problem.slices[t.key].start + 1 for t in varied]
         ),
-        "held_deviation": np.array([np.ravel(term.at_rows(given)) for term in held]),
         "n_entries": starts[-1] - 1,
         "entry": np.concatenate([[], *(design.weight.ravel() for design in added)]),
         "entry_level": np.concatenate(

@@ -1,7 +1,6 @@
 """One scenario, from a study to a posterior."""
 
 import logging
-from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
@@ -56,22 +55,24 @@ class _Fit:
             self.basis, self.found, draws, failed.exactness.points, _CARE
         )
 
-    def refined(self, problem: Problem) -> Iterator[Attempt]:
+    def refined(self, problem: Problem) -> list[Attempt]:
         """Attempts on one route, until one passes its check or refining no longer helps."""
-        error = _CONDENSED_ERROR if problem.route.is_condensed else _ERROR
-        self.found, before = self.search.finely(self.basis, self.found, error), np.inf
+        is_condensed = problem.route.is_condensed
+        error, made = _CONDENSED_ERROR if is_condensed else _ERROR, list[Attempt]()
+        self.found = self.search.finely(self.basis, self.found, error)
         for refinement in range(_REFINEMENTS + 1):
-            attempt = self.sampler.compressed(problem, self.found, error / 3**refinement)
-            yield attempt
-            if attempt.exactness is None:
-                return
-            gap = attempt.exactness.gap
-            log.info("The gap to the true log likelihood has an sd of %.2g", gap)
-            is_stuck = problem.route.is_condensed and not gap < 0.7 * before
-            if attempt.is_exact_enough or is_stuck or refinement == _REFINEMENTS:
-                return
-            before = gap
-            self._refine(attempt)
+            if made:
+                self._refine(made[-1])
+            made.append(self.sampler.compressed(problem, self.found, error / 3**refinement))
+            if made[-1].is_exact_enough:
+                return made
+            log.info("The gap to the true log likelihood has an sd of %.2g", made[-1].gap)
+            if made[-1].exactness and not made[-1].exactness.blames_compression:
+                break
+        if is_condensed:
+            log.info("Reweighting the draws by the true likelihood, which takes longer")
+            made.append(self.sampler.reweighted(made[-1]))
+        return made
 
     def attempts(self, ways: list[Route], must_sum_pairs: bool) -> list[Attempt]:
         made: list[Attempt] = []

@@ -47,7 +47,7 @@ def _record(attempts: list[Attempt], fineness: float) -> dict[str, Any]:
     """Of how the likelihood was approximated, and what the checks of that found."""
     last, checked = attempts[-1], [one for one in attempts if one.exactness]
     record: dict[str, Any] = {"compression": {}, "condensed": {}}
-    gaps = [one.exactness.gap for one in checked if one.exactness]
+    gaps = [one.gap for one in checked]
     if projection := last.found.surface.projection:
         passed = checked[-1].is_exact_enough
         record["compression"] = {"passed": passed, "gaps": gaps, "fineness": fineness}
@@ -61,7 +61,7 @@ def _record(attempts: list[Attempt], fineness: float) -> dict[str, Any]:
             "anchors": len(last.condensed.anchors.rows),
             "integrated": {term.title: last.problem.size(term) for term in terms},
             "method": "exact" if model.family.is_gaussian else "expectation propagation",
-            "linearized": any(term.follows_kernel for term in terms),
+            "weighed_exactly": last.condensed.is_proposal,
             "pareto_k": last.draws.pareto_k,
         }
     is_abandoned = not last.condensed and any(one.condensed for one in checked[:-1])
@@ -73,11 +73,11 @@ def build_result(
 ) -> xr.DataTree:
     last, problems = attempts[-1], []
     model, variables = last.problem.model, last.draws.run.variables
-    if last.exactness and not last.is_exact_enough:
+    if not last.is_exact_enough:
         what, way_out = ("compression", "try a smaller radius")
         if last.condensed:
             what, way_out = "the condensed likelihood", "fit in parts with `by`, or drop a grouping"
-        problems.append(f"{what} failed its check (gap {last.exactness.gap:.2g}); {way_out}")
+        problems.append(f"{what} failed its check (gap {last.gap:.2g}); {way_out}")
     scalars, shape = last.problem.scalars(end_to_end(variables)), variables["scalars"].shape[:2]
     # What crowding and size were measured against, which predictions need as well.
     scales = {

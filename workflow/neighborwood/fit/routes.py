@@ -12,7 +12,7 @@ _SMALL_ROWS, _SMALL_LEVELS = 1000, 300
 # The sd of so few levels is too uncertain for a likelihood condensed about one value of it.
 _FEW_LEVELS = 12
 # Each sampled level needs an anchor of its own.
-_MOST_ANCHORED_LEVELS = 400
+_MOST_ANCHORED_LEVELS = 100
 # Rows times entries times the fourth root of the levels. This much takes about an hour.
 _MOST_WORK = 5e6
 
@@ -26,22 +26,16 @@ class Route:
 
 
 def _condensed(bound: Bound, settings: ModelSettings) -> list[Route]:
-    """With as much integrated out as can be, then with the slopes sampled."""
+    """Or no route, if too many levels would be left to sample."""
     sizes = {key: len(design.levels) for key, design in bound.designs.items()}
-    terms = [
-        term
+    is_free = settings.parameterization == "auto"
+    keys = frozenset(
+        term.key
         for term in bound.model.gaussians
-        if term.is_nuisance
-        or (
-            term.is_linear and sizes[term.key] > _FEW_LEVELS and settings.parameterization == "auto"
-        )
-    ]
-    choices = [terms, [term for term in terms if not term.follows_kernel]]
-    return [
-        Route("compressed", True, keys)
-        for keys in dict.fromkeys(frozenset(term.key for term in some) for some in choices)
-        if sum(size for key, size in sizes.items() if key not in keys) <= _MOST_ANCHORED_LEVELS
-    ]
+        if term.is_nuisance or (is_free and term.is_linear and sizes[term.key] > _FEW_LEVELS)
+    )
+    sampled = sum(size for key, size in sizes.items() if key not in keys)
+    return [Route("compressed", True, keys)] * (sampled <= _MOST_ANCHORED_LEVELS)
 
 
 def routes(bound: Bound, segments: Segments | None, settings: ModelSettings) -> list[Route]:

@@ -84,11 +84,21 @@ class Search:
                 self.bound, Projection.of(basis, kernels_at(self.model, points), tolerance)
             )
 
+    def _variation(self, peak: Peak) -> float:
+        """How strongly the effects vary by level, as so many standard errors."""
+        steady = [term.key for term in self.model.gaussians if not term.follows_kernel]
+        values = {k: v for k, v in peak.state.given.values.items() if k not in self.bound.designs}
+        given, costs = peak.state.given._replace(values=values), []
+        for marginal in (self._marginal.only(steady), self._marginal):
+            _, left, cost = marginal.explain(given, peak.state.sites)
+            costs.append(left @ left + 2 * cost)
+        return float(np.sqrt(max(costs[0] - costs[1], 0)))
+
     def _about(self, surface: Surface, peak: Peak, rivals: np.ndarray) -> Found:
         model, centers = self.model, np.vstack([peak.free, rivals])
         typical = ranges.around(model, centers, peak.covariance, self.rng)
         remote = ranges.outskirts(model, centers, peak.covariance, self.rng)
-        if model.kernel_names and _strength(model, peak) < _STRONG:
+        if model.kernel_names and max(_strength(model, peak), self._variation(peak)) < _STRONG:
             vague = ranges.with_kernels(model, typical, ranges.prior_range(model, False, self.rng))
             remote = np.vstack([remote, vague])
         return Found(surface, peak, rivals, typical, remote)
@@ -100,7 +110,7 @@ class Search:
         linear = [name for name in moving if name not in model.kernel_names]
         for free in ranges.with_kernels(model, peak.free[None], guesses):
             for names in (linear, moving):
-                top = climb(surface, self._marginal, peak.state, free, model.places(names))
+                top = climb(surface, self._marginal, peak.state, free, model.places(names), 10)
                 free = top[0]
             tops.append(top)
         tops.sort(key=lambda top: -np.nan_to_num(top[1], nan=-np.inf))
@@ -144,10 +154,4 @@ class Search:
         remote = np.vstack([remote, draws.mean(axis=0) + 2 * (typical - draws.mean(axis=0))])
         surface = self._surface(basis, np.vstack([typical, remote]), tolerance)
         peak = find_peak(surface, self._marginal, found.peak.free, found.peak.state, [], 0.5)
-        free, spreads = peak.free.copy(), self.model.places(self.model.spreads)
-        free[spreads] = np.median(draws[:, spreads], axis=0)
-        moving = np.setdiff1d(np.arange(len(free)), spreads)
-        state = self._marginal.settle(surface.given(free[None], {}), peak.state.better_sites)
-        free = climb(surface, self._marginal, state, free, moving)[0]
-        peak = replace(peak, free=free, state=state)
         return Found(surface, peak, found.rivals, typical, remote, tolerance)

@@ -129,15 +129,15 @@ def _integration(condensed: dict[str, Any]) -> list[str]:
             f"We integrated out {listed(terms)} {how}, with a sparse Cholesky factorization, and "
             "drew them afterwards from their normal conditional distribution."
         )
-    if condensed["linearized"]:
-        sentences.append("The dependence of varying effects on the kernel was linearized.")
     sentences.append(
         f"The sampler evaluated the predictor on {condensed['anchors']} anchor rows, from which "
         "that of all rows follows (Chaturantabut & Sorensen 2010), under a normal approximation "
-        "to the likelihood" + "." * is_exact
+        "to the likelihood."
     )
-    if not is_exact:
-        sentences[-1] += ", and its draws were resampled by importance to restore the skew."
+    if condensed["weighed_exactly"]:
+        sentences.append("Its draws were resampled by importance, with the likelihood of all rows.")
+    elif not is_exact:
+        sentences.append("Its draws were resampled by importance, to restore the skew.")
     return sentences
 
 

@@ -15,8 +15,7 @@ from neighborwood.base.paths import STAN, cache_folder
 
 _BUILD_VARIABLES = ("CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "STANCFLAGS")
 # Set for the program alone: CmdStan's own switch would rebuild an object inside its folder.
-# GCC collects its garbage sooner with the second flag, which saves a fifth of its memory.
-_OPTIONS = {"CXXFLAGS_PROGRAM": "-DSTAN_NO_RANGE_CHECKS --param=ggc-min-expand=40"}
+_OPTIONS = {"CXXFLAGS_PROGRAM": "-DSTAN_NO_RANGE_CHECKS"}
 
 
 def full_source(program: Path) -> str:

@@ -19,7 +19,7 @@ def resampled(log_weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def pareto_k(log_weights: np.ndarray) -> float:
     """Of the weights' tail, or 0 if they are nearly even."""
-    weights = softmax(np.nan_to_num(log_weights.ravel(), nan=-np.inf))
+    weights = softmax(log_weights[~np.isnan(log_weights)])
     if _EVEN * len(weights) * (weights**2).sum() < 1:
         return 0.0
     return float(array_stats.pareto_khat(weights[None], r_eff=1.0, tail="right"))

@@ -1,0 +1,159 @@
+"""Effects of neighbors that vary by level, integrated out anew at every kernel.
+
+What a level's effect does to its rows changes with the kernel, so no one factorization serves. But
+each level's rows reduce to a small Gram matrix, from which its own few effects integrate exactly.
+The twin of `integrate_levels` in stan/functions/condensed.stan.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import block_diag, solve_triangular
+
+from neighborwood.condense.anchors import Anchors, span_of
+from neighborwood.condense.marginal import Marginal, State
+from neighborwood.condense.surface import Surface
+from neighborwood.model.terms.base import Design, Gaussian, Given
+
+_POINTS_AT_ONCE = 16
+# The standard deviations may be this many times what they are at the peak.
+_HEADROOM = 3
+
+
+def _pairs(count: int) -> Iterator[tuple[int, int]]:
+    """The lower triangle of the terms and then the residual, without its last corner."""
+    return ((i, j) for i in range(count + 1) for j in range(min(i + 1, count)))
+
+
+@dataclass(frozen=True)
+class Slopes:
+    terms: list[Gaussian]
+    """Those that vary an effect, then the others that have the same levels."""
+    levers: list[np.ndarray]
+    """For each of the former, from its leverage at the anchors to so much of each column."""
+    grams: list[np.ndarray]
+    """For each pair of terms, of shape (level, columns of the second × columns of the first)."""
+
+    def __call__(self, anchored: Given, expected: np.ndarray) -> np.ndarray:
+        """What their effects add to the log likelihood at each point."""
+        ones, count = np.ones((len(expected), 1)), len(self.terms)
+        amounts = [
+            t.leverage(anchored) @ by.T for t, by in zip(self.terms, self.levers, strict=False)
+        ]
+        amounts += [ones] * (count - len(amounts))
+        amounts = [
+            a * t.scale(anchored.values)[:, None] for a, t in zip(amounts, self.terms, strict=True)
+        ]
+        amounts.append(np.hstack([ones, -expected]))
+        root, total = dict[tuple[int, int], np.ndarray](), np.zeros(len(expected))
+        for (i, j), gram in zip(_pairs(count), self.grams, strict=True):
+            left = (amounts[j][:, :, None] * amounts[i][:, None]).reshape(len(ones), -1) @ gram.T
+            left -= sum(root[i, k] * root[j, k] for k in range(j))
+            root[i, j] = np.sqrt(1 + left) if i == j else left / root[j, j]
+            if i == count:
+                total += (root[i, j] ** 2 / 2 - np.log(root[j, j])).sum(axis=1)
+        return total
+
+    def stan_data(self, sd_ids: np.ndarray) -> dict[str, Any]:
+        steady = np.ones((len(self.terms) - len(self.levers), 1))
+        widths = [*map(len, self.levers), *[1] * len(steady)]
+        grams = np.hstack(self.grams)
+        return {
+            "n_integrated": len(self.terms),
+            "n_columns": sum(widths),
+            "n_integrated_levels": len(grams),
+            "n_products": grams.shape[1],
+            "term_columns": widths,
+            "column_sd_id": np.repeat(sd_ids, widths),
+            "lever": block_diag(*self.levers, steady),
+            "grams": grams,
+        }
+
+
+class Summaries(NamedTuple):
+    """Independent, and each with a standard error of 1 if no slope varies."""
+
+    observed: np.ndarray
+    summarize: np.ndarray
+    offset: np.ndarray
+    """From the peak's, the predictor at the anchors moves them to `summarize @ change + offset`."""
+
+
+def leverage_columns(
+    surface: Surface, state: State, term: Gaussian, points: np.ndarray, tolerance: float
+) -> np.ndarray:
+    """Of shape (column, focal row). They span the term's leverage at the peak and these points."""
+    root, snapshots = np.sqrt(state.sites.weight), np.empty((1 + len(points), len(state.mean)))
+    snapshots[0] = 100 * np.ravel(term.leverage(state.given))
+    for first in range(0, len(points), _POINTS_AT_ONCE):
+        some = points[first : first + _POINTS_AT_ONCE]
+        snapshots[1 + first : 1 + first + len(some)] = term.leverage(surface.given(some, {}))
+    snapshots[~np.isfinite(snapshots.sum(axis=1))] = 0
+    snapshots *= root * _HEADROOM * term.scale(state.given.values)
+    return span_of(snapshots, tolerance) / root
+
+
+def _is_nested(design: Design, level: np.ndarray) -> bool:
+    owner = np.zeros(len(design.levels), dtype=int)
+    owner[design.level] = level[:, None]
+    return bool((owner[design.level] == level[:, None]).all())
+
+
+def _grams(
+    level: np.ndarray, columns: list[np.ndarray], pulled: list[np.ndarray]
+) -> list[np.ndarray]:
+    left, right = np.vstack(columns).T, np.vstack(pulled).T
+    whole = np.array(
+        [left[rows].T @ right[rows] for rows in pd.Series(level).groupby(level).indices.values()]
+    )
+    ends = np.cumsum([0, *map(len, pulled)])
+    return [
+        whole[:, ends[j] : ends[j + 1], ends[i] : ends[i + 1]].reshape(len(whole), -1)
+        for i, j in _pairs(len(columns))
+    ]
+
+
+def by_level(
+    marginal: Marginal, state: State, anchors: Anchors, varied: dict[Gaussian, np.ndarray]
+) -> tuple[Slopes, Summaries]:
+    """`varied` has the leverage columns of the terms that vary an effect."""
+    designs, given, directions = marginal.bound.designs, state.given, anchors.directions
+    level = designs[next(iter(varied)).key].level
+    others = [
+        t
+        for t in marginal.bound.model.gaussians
+        if t.key in marginal.integrated and t not in varied
+    ]
+    alike = [t for t in others if np.array_equal(designs[t.key].level, level) and not t.is_nuisance]
+    nested = {t.key for t in others if t not in alike and _is_nested(designs[t.key], level[:, 0])}
+    terms, columns = (
+        [*varied, *alike],
+        [*varied.values(), *(designs[t.key].weight.T for t in alike)],
+    )
+
+    # Effects that levels share, such as those of plots, are held at the peak. What they add to the
+    # summaries' errors is then put back by shrinking every move away from it.
+    marginal.only(nested | {term.key for term in terms}).factor(given, state.sites)
+    sizes, turn = np.linalg.eigh(directions @ marginal.pulled(state, directions).T)
+    shrink, score = turn * sizes**-0.5 @ turn.T, directions @ state.score
+    offset = shrink @ (shrink @ score - score)
+
+    marginal.only(nested).factor(given, state.sites)
+    own = sum(np.ravel(term.at_rows(given) * term.leverage(given)) for term in terms)
+    residual = state.score + marginal.pulled(state, np.atleast_2d(own))
+    pulled = marginal.pulled(state, directions)
+    lower = np.linalg.cholesky(directions @ pulled.T)
+    pulls = [marginal.pulled(state, one) for one in columns]
+    pulls.append(np.vstack([residual, solve_triangular(lower, pulled, lower=True)]))
+    levers = [
+        one * state.sites.weight @ directions.T @ anchors.to_directions for one in varied.values()
+    ]
+    summaries = Summaries(
+        solve_triangular(lower, directions @ residual[0], lower=True),
+        lower.T @ shrink @ anchors.to_directions,
+        lower.T @ offset,
+    )
+    return Slopes(terms, levers, _grams(level[:, 0], columns, pulls)), summaries
