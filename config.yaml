@@ -21,6 +21,8 @@ datasets:
         sigma: 0.01
     units: {distance: m}
     boundary: none # The stand is the whole world, so its edges need no correction.
+    habitat: none # The published model has none of our defaults.
+    structure: stated
     response: growth
     family: normal
     covariates: [size]
@@ -48,6 +50,8 @@ datasets:
     sites: results/published/strangler_fig/sites.csv # The workflow fetches and writes these two.
     pairs: results/published/strangler_fig/pairs.csv
     units: {distance: m}
+    habitat: none
+    structure: stated
     response: seedlings
     family: negative_binomial
     link: identity
@@ -69,6 +73,8 @@ datasets:
     sites: results/published/germination/sites.csv
     pairs: results/published/germination/pairs.csv
     units: {distance: m}
+    habitat: none
+    structure: stated
     response: germinated
     family: binomial
     trials: seeds

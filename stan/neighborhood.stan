@@ -83,7 +83,7 @@ data {
   int<lower=1, upper=7> family;
   int<lower=0, upper=n_rows> n_measures, n_sized, n_counts, n_trials, n_intervals, n_died;
   vector[n_measures] measure;
-  vector[n_sized] log_focal_size;
+  vector[n_sized] log_focal_size, log_scatter;
   array[n_counts] int<lower=0> count;
   array[n_trials] int<lower=0> trials;
   vector<lower=0>[n_intervals] interval, years_survived;
@@ -176,7 +176,8 @@ transformed parameters {
       }
     } else if (n_measures) {
       log_likelihood = observe_measures(family, measure, predictor, scalars[sigma_id],
-                                        scalars[sigma_exponent_id], log_focal_size, scalars[tails_id]);
+                                        scalars[sigma_exponent_id], log_focal_size, log_scatter,
+                                        scalars[tails_id]);
     } else if (n_intervals) {
       log_likelihood = observe_survival(years_survived, died, interval, predictor);
     } else {

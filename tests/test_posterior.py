@@ -20,7 +20,7 @@ def stored(values, path, version=FORMAT_VERSION, levels=None):
     tree.attrs["format_version"] = version
     if levels is not None:
         kept, labels = (
-            kept_draws("group_effect", len(levels), 4, 1000),
+            kept_draws({"group_effect": len(levels)}, 4, 1000)["group_effect"],
             [f"plant={n}" for n in levels],
         )
         draws = values["sigma"][:, kept, None] + levels

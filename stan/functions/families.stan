@@ -24,13 +24,15 @@ real observe_survival(data vector years_survived, array[] int died, data vector 
  * Measurements. A lognormal response arrives as its logarithm.
  *
  * @param log_size of each focal plant relative to the typical one; empty if sigma is constant
+ * @param log_scatter of the factor on sigma of each focal plant's species
  */
 real observe_measures(int family, data vector measure, vector predictor, real sigma,
-                      real sigma_exponent, data vector log_size, real degrees_of_freedom) {
+                      real sigma_exponent, data vector log_size, data vector log_scatter,
+                      real degrees_of_freedom) {
   vector[size(measure)] residual = measure - predictor;
   if (size(log_size)) {
-    // The Jacobian is 1, since log_size sums to zero.
-    residual .*= exp(-sigma_exponent * log_size);
+    // The Jacobian is constant, since log_size sums to zero.
+    residual .*= exp(-sigma_exponent * log_size - log_scatter);
   }
   if (family == 2) return student_t_lpdf(residual | degrees_of_freedom, 0, sigma);
   return normal_lpdf(residual | 0, sigma);

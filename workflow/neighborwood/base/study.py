@@ -13,6 +13,16 @@ from neighborwood.base.description import Description, Recipe, Split
 
 CONSPECIFIC_CLASSES = ("conspecific", "heterospecific")
 ONE_CLASS = ("all",)
+# The covariate that is part of habitat.
+OWN_DENSITY = "log density of its own species"
+
+
+@dataclass(frozen=True)
+class Habitat:
+    """The lattices on which it may vary, the finest first. Without a map there are none."""
+
+    spacings: tuple[float, ...] = ()
+    origin: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,10 @@ class Study:
     """The values of `neighbor_class`; without that column, one of the constants above."""
     larger_only: bool = False
     sigma_scales_with_size: bool = False
+    sigma_varies_by_species: bool = False
+    size_covariate: str | None = None
+    """The covariate whose slope varies among the focal species, if there are several."""
+    habitat: Habitat | None = None
     least_distance: float = 0.0
     """Kernels that are infinite at zero treat nearer neighbors as this far away."""
     conspecific_only: bool = False
@@ -119,6 +133,10 @@ def per_trial(study: Study, responses: np.ndarray) -> np.ndarray:
 
 def is_mapped(study: Study) -> bool:
     return "x" in study.focal and "y" in study.focal
+
+
+def has_several_species(study: Study) -> bool:
+    return "species" in study.focal and study.focal["species"].nunique() > 1
 
 
 def plots_of(study: Study) -> pd.Series:

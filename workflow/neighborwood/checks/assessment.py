@@ -10,8 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from neighborwood.base.study import ONE_CLASS, Study, per_trial
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
+from neighborwood.checks.placebo import HeldKernel
 from neighborwood.checks.predictive import PREDICTED, predictive_checks, rank_residuals
 from neighborwood.effects.one_more import one_more_neighbor
+from neighborwood.effects.patches import habitat_part
 from neighborwood.model import names
 from neighborwood.neighbors.segments import Segments
 from neighborwood.posterior.fitted import Block, Fitted, crowding_columns
@@ -30,10 +32,12 @@ class Assessment:
     loo: pd.DataFrame
     """A row a plant or site."""
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """A row a response: predicted, residual, what neighbors add, and crowding by class."""
+    """A row a response: predicted, residual, what neighbors and habitat add, and crowding."""
     statistics: pd.DataFrame = field(default_factory=pd.DataFrame)
     curves: pd.DataFrame = field(default_factory=pd.DataFrame)
     one_more: pd.DataFrame = field(default_factory=pd.DataFrame)
+    placebos: pd.DataFrame = field(default_factory=pd.DataFrame)
+    by_habitat: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def save(self, folder: Path) -> None:
         for part in fields(self):
@@ -67,8 +71,9 @@ def _assess_neighbors(fitted: Fitted, rng: np.random.Generator) -> Assessment:
     fitted = replace(fitted, bound=with_held_out_units(fitted.bound))
     study, model, own = fitted.study, fitted.model, own_levels(fitted.bound)
     wanted = np.clip(_MOST_REPLICATED_NUMBERS // len(study.focal), 199, _REPLICATES)
-    chosen = names.spaced(fitted.draws, wanted)
-    values = names.take(fitted.values, chosen)
+    # Where few draws were stored, each gives several replicates.
+    chosen = np.linspace(0, fitted.draws - 1, wanted).astype(int)
+    values = names.take({name: one for name, one in fitted.values.items() if one.ndim == 1}, chosen)
     sets = np.empty((1 + len(chosen), len(study.focal)), dtype=np.float32)
     sets[0] = per_trial(study, study.focal["response"].to_numpy(float))
     loo, rows = [], []
@@ -76,16 +81,21 @@ def _assess_neighbors(fitted: Fitted, rng: np.random.Generator) -> Assessment:
         loo.append(_block_loo(fitted, block, own))
         given = (values, block.predictor[chosen])
         sets[1:, block.rows] = per_trial(block.study, block.bound.random(*given, rng))
-        added = np.sum(model.neighbors.added(block.bound.given(values, block.crowding[chosen])), 0)
+        terms = block.bound.given(fitted.values, block.crowding)
         columns = {
             PREDICTED: per_trial(block.study, block.bound.expected(*given)).mean(axis=0),
             "residual": rank_residuals(sets[0, block.rows], sets[1:, block.rows]),
-            "added": added.mean(axis=0),
+            "added": np.sum(model.neighbors.added(terms), axis=0).mean(axis=0),
+            "crowded": np.mean(model.neighbors.value(terms), axis=0),
+            "habitat": habitat_part(model, terms).mean(axis=0),
         }
         rows.append(pd.DataFrame(columns | crowding_columns(block), index=block.rows))
     table = pd.concat(rows).sort_index()
     checks = predictive_checks(study, model.family.name, sets, _against(study, table))
-    return Assessment(pd.concat(loo, ignore_index=True), table, *checks, one_more_neighbor(fitted))
+    del sets
+    one_more, held = one_more_neighbor(fitted), HeldKernel.of(fitted, rng)
+    tested = (held.placebos(rng), held.by_habitat())
+    return Assessment(pd.concat(loo, ignore_index=True), table, *checks, one_more, *tested)
 
 
 def assess(

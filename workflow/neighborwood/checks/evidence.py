@@ -1,5 +1,6 @@
 """Whether there is a neighbor effect at all: the one rule that reports and power studies apply."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,20 +9,62 @@ from neighborwood.model.model import Model
 from neighborwood.model.names import Values
 from neighborwood.posterior.comparison import Difference
 
+ERROR_RATE = 0.05
+type Verdict = Literal["clear", "weak", "none"]
+
 
 class Evidence(NamedTuple):
-    gain: Difference
-    """In leave-one-out, over the model without neighbors."""
-    excludes_zero: bool | None
-    """None if the model allows only positive effects, whose intervals never hold zero."""
+    is_suggested: bool
+    """Whether a 95% interval leaves out zero. Several classes share the 5%."""
+    outlasts_selection: bool
+    """Whether it still does when all compared scenarios share the 5% too."""
+    placebo_p: float | None
+    """None where no placebo can be made."""
 
     @property
-    def verdict(self) -> Literal["clear", "weak", "none"]:
-        return "clear" if self.gain.is_gain else "weak" if self.excludes_zero else "none"
+    def beats_placebos(self) -> bool:
+        return self.placebo_p is None or self.placebo_p <= ERROR_RATE
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.outlasts_selection and self.beats_placebos:
+            return "clear"
+        return "weak" if self.is_suggested else "none"
 
 
-def weigh_evidence(model: Model, values: Values, gain: Difference) -> Evidence:
-    """With several classes of neighbors, the 5% of error is shared among their intervals."""
-    signed = [name for name in model.effects if not model.scalars[name].positive]
-    tails = [min(np.mean(values[name] > 0), np.mean(values[name] < 0)) for name in signed]
-    return Evidence(gain, bool(min(tails) < 0.025 / len(tails)) if tails else None)
+def _by_intervals(draws: Sequence[np.ndarray], placebo_p: float | None, scenarios: int) -> Evidence:
+    tail = min(min(np.mean(one > 0), np.mean(one < 0)) for one in draws)
+    allowed = ERROR_RATE / 2 / len(draws)
+    return Evidence(bool(tail < allowed), bool(tail < allowed / scenarios), placebo_p)
+
+
+def signed_effects(model: Model) -> list[str]:
+    """The interval of an effect that can only be positive never holds zero."""
+    return [name for name in model.effects if not model.scalars[name].positive]
+
+
+def needs_gain(model: Model) -> bool:
+    """Whether intervals alone could overlook an effect: one that varies may average zero."""
+    return not signed_effects(model) or any(term.follows_kernel for term in model.gaussians)
+
+
+def weigh_evidence(
+    model: Model, values: Values, gain: Difference, placebo_p: float | None, scenarios: int = 1
+) -> Evidence:
+    """`gain` is in leave-one-out, over the model without neighbors."""
+    if not (signed := signed_effects(model)):
+        return Evidence(gain.is_gain, gain.is_gain, placebo_p)
+    evidence = _by_intervals([values[name] for name in signed], placebo_p, scenarios)
+    return evidence._replace(is_suggested=True) if needs_gain(model) and gain.is_gain else evidence
+
+
+def weigh_difference(
+    effect: Evidence, difference: np.ndarray, placebo_p: float | None, scenarios: int
+) -> Evidence:
+    """Between two classes. It is never firmer than the evidence for any effect."""
+    own = _by_intervals([difference], placebo_p, scenarios)
+    return Evidence(
+        own.is_suggested and effect.verdict != "none",
+        own.outlasts_selection and effect.verdict == "clear",
+        placebo_p,
+    )

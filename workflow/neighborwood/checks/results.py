@@ -11,11 +11,13 @@ import pandas as pd
 from neighborwood.base.study import Study, is_mapped, per_trial, plots_of
 from neighborwood.checks.assessment import Assessment
 from neighborwood.checks.correlogram import correlogram
-from neighborwood.checks.evidence import Evidence, weigh_evidence
+from neighborwood.checks.evidence import Evidence, signed_effects, weigh_difference, weigh_evidence
 from neighborwood.checks.held_out import held_out_group, own_levels, with_held_out_units
 from neighborwood.checks.identifiability import Identifiability, identifiability
+from neighborwood.checks.placebo import placebo_p_value
 from neighborwood.config.model import ModelSettings
 from neighborwood.effects import reach
+from neighborwood.effects.patches import Patches, patches
 from neighborwood.effects.seed_rain import has_surface, seed_rain
 from neighborwood.model.bound import Bound
 from neighborwood.model.model import Model
@@ -103,11 +105,38 @@ class Results:
         return float(per_trial(self.study, self.study.focal["response"]).mean())
 
     @cached_property
+    def gain(self) -> Difference:
+        """In leave-one-out, over the model without neighbors."""
+        if BASELINE not in self.scores:
+            return Difference(np.nan, np.nan)
+        return difference(self.scores[self.leader], self.scores[BASELINE])
+
+    @property
+    def n_compared(self) -> int:
+        """Layouts and parameterizations of one model count once."""
+        return len({(one.kernel, one.radius) for one in self.candidates.values()})
+
+    @cached_property
     def evidence(self) -> Evidence:
-        gain = Difference(np.nan, np.nan)
-        if BASELINE in self.scores:
-            gain = difference(self.scores[self.leader], self.scores[BASELINE])
-        return weigh_evidence(self.model, self._values, gain)
+        p_value = placebo_p_value(self.assessment.placebos)
+        return weigh_evidence(self.model, self._values, self.gain, p_value, self.n_compared)
+
+    @property
+    def is_judged_by_gain(self) -> bool:
+        """Whether the evidence rests on leave-one-out, as no interval shows the effect."""
+        by_intervals = weigh_evidence(self.model, self._values, Difference(0, 0), None)
+        return (
+            not signed_effects(self.model)
+            or by_intervals.is_suggested != self.evidence.is_suggested
+        )
+
+    @property
+    def evidence_of_difference(self) -> Evidence:
+        """Between conspecific and heterospecific neighbors."""
+        (draws,) = self.model.neighbors.differences(self._values).values()
+        placebos = self.assessment.placebos[: 0 if self.model.adds_sources else None]
+        p_value = placebo_p_value(placebos, of_contrast=True)
+        return weigh_difference(self.evidence, draws, p_value, self.n_compared)
 
     @cached_property
     def effects(self) -> dict[str, Interval]:
@@ -128,7 +157,7 @@ class Results:
         """Which are unreliable, unless they are too few to turn the verdict."""
         deciding = [one for name, one in self.scores.items() if name in (self.leader, BASELINE)]
         unreliable = np.any([~one["reliable"] for one in deciding], axis=0)
-        margin = abs(self.evidence.gain.elpd) - TIE_ERRORS * self.evidence.gain.se
+        margin = abs(self.gain.elpd) - TIE_ERRORS * self.gain.se
         return unreliable & (not margin > _ERROR_OF_A_SCORE * unreliable.sum())
 
     @cached_property
@@ -199,6 +228,16 @@ class Results:
     @property
     def residual_map(self) -> pd.DataFrame:
         return self._places.assign(value=self.assessment.rows["residual"])
+
+    @property
+    def habitat_map(self) -> pd.DataFrame:
+        return self._places.assign(value=self.assessment.rows["habitat"])
+
+    @cached_property
+    def patches(self) -> Patches | None:
+        if self.assessment.by_habitat.empty:
+            return None
+        return patches(self.study, self.model.neighbors, self._values, self.assessment.rows)
 
     @cached_property
     def correlogram(self) -> pd.DataFrame:

@@ -12,6 +12,7 @@ import numpy as np
 from neighborwood.condense.marginal import Explained, Marginal, State
 from neighborwood.condense.sites import Sites, log_average, quadrature
 from neighborwood.condense.surface import Surface, effects_in
+from neighborwood.model.names import Values
 from neighborwood.model.terms.base import Given
 
 _STEP = 1e-5
@@ -38,6 +39,14 @@ class Peak:
 def _nudged(free: np.ndarray, places: np.ndarray, step: float) -> np.ndarray:
     """The point itself, then the point with each of these places moved."""
     return np.vstack([free, free + step * np.eye(len(free))[places]])
+
+
+def slopes_at(
+    surface: Surface, free: np.ndarray, places: np.ndarray, effects: Values
+) -> np.ndarray:
+    """Of each row's predictor in each of these places."""
+    nearby = surface.predictor(_nudged(free, places, _STEP), effects)
+    return (nearby[1:] - nearby[0]) / _STEP
 
 
 def _prior_shape(
@@ -86,8 +95,7 @@ def climb(
     height, here = height_at(free, state.given)
     for _ in range(steps):
         effects = effects_in(surface.model, here.given.values)
-        nearby = surface.predictor(_nudged(free, places, _STEP), effects)
-        slopes = (nearby[1:] - nearby[0]) / _STEP
+        slopes = slopes_at(surface, free, places, effects)
         gradient, precision = _prior_shape(surface, free, places)
         precision += slopes @ marginal.pulled(state, slopes).T
         gradient += slopes @ (here.left * np.sqrt(state.sites.weight))

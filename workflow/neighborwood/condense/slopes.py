@@ -41,7 +41,8 @@ class Slopes:
         """What their effects add to the log likelihood at each point."""
         ones, count = np.ones((len(expected), 1)), len(self.terms)
         amounts = [
-            t.leverage(anchored) @ by.T for t, by in zip(self.terms, self.levers, strict=False)
+            np.dot(t.leverage(anchored), by.T)
+            for t, by in zip(self.terms, self.levers, strict=False)
         ]
         amounts += [ones] * (count - len(amounts))
         amounts = [
@@ -96,7 +97,7 @@ def leverage_columns(
     return span_of(snapshots, tolerance) / root
 
 
-def _is_nested(design: Design, level: np.ndarray) -> bool:
+def is_nested(design: Design, level: np.ndarray) -> bool:
     owner = np.zeros(len(design.levels), dtype=int)
     owner[design.level] = level[:, None]
     return bool((owner[design.level] == level[:, None]).all())
@@ -128,7 +129,7 @@ def by_level(
         if t.key in marginal.integrated and t not in varied
     ]
     alike = [t for t in others if np.array_equal(designs[t.key].level, level) and not t.is_nuisance]
-    nested = {t.key for t in others if t not in alike and _is_nested(designs[t.key], level[:, 0])}
+    nested = {t.key for t in others if t not in alike and is_nested(designs[t.key], level[:, 0])}
     terms, columns = (
         [*varied, *alike],
         [*varied.values(), *(designs[t.key].weight.T for t in alike)],

@@ -173,10 +173,18 @@ class FieldData(Strict):
     """Whether a derived response gets log size as a covariate, if `covariates` has no size."""
     groups: OneOrMore[Text] = Field(default_factory=list)
     """Columns whose levels get partially pooled intercepts. `plot:year` is an interaction."""
-    repeat_intercepts: bool = True
-    """Whether plants or sites that were measured repeatedly get intercepts."""
+    habitat: Literal["estimated", "none"] = "estimated"
+    """`estimated` allows for patches of good and poor ground wherever responses have coordinates,
+    and widens intervals to what blocks of the map, or whole plots, show."""
+    structure: Literal["implied", "stated"] = "implied"
+    """`implied` adds what the design calls for: intercepts for plots and their census intervals;
+    intercepts, size slopes and scatter by focal species; and scatter by size for derived growth."""
+    repeat_intercepts: bool | None = None
+    """Whether plants or sites that were measured repeatedly get intercepts. By default they do,
+    except in survival: a plant dies only once."""
     species_intercepts: bool = True
-    """Whether conspecific classes bring intercepts for the focal species."""
+    """Whether several focal species get intercepts. Under `structure: stated` they do only with
+    conspecific classes."""
     neighbor_classes: Text | None = None
     """`conspecific` for separate conspecific and heterospecific effects, or a column of the
     plants, for an effect of each of its levels."""
@@ -186,8 +194,8 @@ class FieldData(Strict):
     """Whether only plants of the focal species count, as for seeds of several species."""
     effect_varies_by: Text | None = None
     """A column of the focal plants, such as `species`, by which crowding effects vary."""
-    sigma_scales_with_size: bool = False
-    """Whether the residual spread is a power of the focal plant's size."""
+    sigma_scales_with_size: bool | None = None
+    """Whether the residual spread is a power of the focal plant's size. See `structure`."""
     least_distance: PositiveFloat | None = None
     """The `power` and `lognormal` kernels treat nearer neighbors as this far away. By default a
     tenth of the median distance from a mapped plant to the next spot with one, or the smallest

@@ -81,5 +81,7 @@ class SimulatedEntry(ModelChoices, FieldData):
         kept = entry.model_dump(include=set(cls.model_fields) - unused, exclude_unset=True)
         truth = {"kernel": design.kernel or entry.kernel[0], "radius": design.radius}
         truth["link"] = entry.chosen_link
+        # The truth has the terms that the entry names, and no others.
+        stated = {"habitat": "none", "structure": "stated"}
         # Every plant gets a response, so that the entry's edges and filters act as on real data.
-        return cls(**kept | truth | {"boundary": "none", "min_focal": 2})
+        return cls(**kept | truth | {"boundary": "none", "min_focal": 2} | stated)

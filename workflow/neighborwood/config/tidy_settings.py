@@ -19,6 +19,7 @@ class TidySettings(FieldData):
     uses_sizes: bool = True
     edge_radius: PositiveFloat | None = None
     counts_least_distance: bool = False
+    adds_sources: bool = False
 
     @classmethod
     def of(cls, entry: Any) -> Self:
@@ -29,6 +30,7 @@ class TidySettings(FieldData):
             uses_sizes=entry.size_exponent != "none",
             edge_radius=max(entry.radius) if entry.trims_edges else None,
             counts_least_distance=any(kernel in SINGULAR_KERNELS for kernel in entry.kernel),
+            adds_sources=entry.family in COUNT_FAMILIES and entry.chosen_link == "identity",
         )
         settings._refuse_unsuited_family()
         return settings
@@ -40,6 +42,20 @@ class TidySettings(FieldData):
     @property
     def response_name(self) -> str:
         return self.derive or str(self.response)
+
+    @property
+    def is_implied(self) -> bool:
+        return self.structure == "implied"
+
+    @property
+    def has_repeat_intercepts(self) -> bool:
+        is_survival = self.family == "bernoulli" and bool(self.derive or self.interval)
+        return not is_survival if self.repeat_intercepts is None else self.repeat_intercepts
+
+    @property
+    def scales_sigma(self) -> bool:
+        by_default = self.is_implied and self.derive in ("growth", "relative_growth")
+        return by_default if self.sigma_scales_with_size is None else self.sigma_scales_with_size
 
     def _refuse_unsuited_family(self) -> None:
         needs = {

@@ -31,7 +31,7 @@ def one_more_neighbor(fitted: Fitted) -> pd.DataFrame:
 
     Every class gets a neighbor of the same size, so that the classes can be compared.
     """
-    fitted = fitted.thinned(_DRAWS)
+    fitted = fitted.widened(_DRAWS)
     term, values = fitted.model.neighbors, fitted.values
     size, rows = _typical_neighbor(fitted.study)
     # Evenly spaced in crowding, a hundred rows give the average of all.

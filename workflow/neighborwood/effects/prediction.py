@@ -29,7 +29,9 @@ def _predicted(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """A row a focal row, and draws of the summed expected response of the `counted` rows."""
     rng = np.random.default_rng(seed)
-    fitted = Fitted.of(study, segments_of(study, posterior.settings.radius), posterior, rng, _DRAWS)
+    fitted = Fitted.of(
+        study, segments_of(study, posterior.settings.radius), posterior, rng, _DRAWS
+    ).widened(_DRAWS)
     parts, total = [], np.zeros(fitted.draws)
     for block in fitted.blocks():
         given = (fitted.values, block.predictor)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from neighborwood.condense.peak import Peak
 from neighborwood.fit.routes import Route
@@ -92,8 +93,8 @@ class Problem:
             )
         return model.in_units(standardized)
 
-    def labels(self, term: Gaussian) -> list[str]:
-        return list(term.labels(self.bound.designs[term.key].levels))
+    def labels(self, term: Gaussian) -> pd.Index:
+        return term.labels(self.bound.designs[term.key].levels)
 
     def report(self, by_chain: Values) -> dict[str, np.ndarray]:
         """What was sampled, by name and with the shape (chain, draw)."""

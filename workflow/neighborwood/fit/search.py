@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neighborwood.base.clock import Clock
+from neighborwood.base.study import has_several_species
 from neighborwood.condense.marginal import Marginal
 from neighborwood.condense.nodes import Basis
 from neighborwood.condense.peak import Peak, climb, find_peak
 from neighborwood.condense.projection import Projection
+from neighborwood.condense.scatter import with_scatter
 from neighborwood.condense.surface import Surface, kernels_at
 from neighborwood.condense.system import System
 from neighborwood.fit import ranges
@@ -19,6 +21,7 @@ from neighborwood.model.model import Model
 _STRONG = 6.0
 # A peak this far below the highest, in log density, is taken to hold no mass.
 _NEGLIGIBLE = 8.0
+_SCATTER_STEPS = 2
 # Of crowding, in its standard deviations.
 _SEARCH_TOLERANCE, _LOOSEST = 1e-2, 2e-3
 
@@ -74,7 +77,7 @@ class Search:
     def __init__(self, bound: Bound, rng: np.random.Generator, clock: Clock) -> None:
         self.bound, self.model, self.rng, self.clock = bound, bound.model, rng, clock
         self.system = System(list(bound.designs.values()), bound.n_rows, rng)
-        self._marginal = Marginal(bound, self.system, bound.designs)
+        self.marginal = Marginal(bound, self.system, bound.designs)
 
     def _surface(self, basis: Basis | None, points: np.ndarray, tolerance: float) -> Surface:
         if basis is None:
@@ -89,7 +92,7 @@ class Search:
         steady = [term.key for term in self.model.gaussians if not term.follows_kernel]
         values = {k: v for k, v in peak.state.given.values.items() if k not in self.bound.designs}
         given, costs = peak.state.given._replace(values=values), []
-        for marginal in (self._marginal.only(steady), self._marginal):
+        for marginal in (self.marginal.only(steady), self.marginal):
             _, left, cost = marginal.explain(given, peak.state.sites)
             costs.append(left @ left + 2 * cost)
         return float(np.sqrt(max(costs[0] - costs[1], 0)))
@@ -110,7 +113,7 @@ class Search:
         linear = [name for name in moving if name not in model.kernel_names]
         for free in ranges.with_kernels(model, peak.free[None], guesses):
             for names in (linear, moving):
-                top = climb(surface, self._marginal, peak.state, free, model.places(names), 10)
+                top = climb(surface, self.marginal, peak.state, free, model.places(names), 10)
                 free = top[0]
             tops.append(top)
         tops.sort(key=lambda top: -np.nan_to_num(top[1], nan=-np.inf))
@@ -129,9 +132,18 @@ class Search:
         surface, tops = self._surface(basis, wide, _SEARCH_TOLERANCE), guesses
         state = None
         if model.kernel_names:
-            peak = find_peak(surface, self._marginal, guesses[0], None, model.kernel_names, 3)
+            peak = find_peak(surface, self.marginal, guesses[0], None, model.kernel_names, 3)
             tops, state = self._other_kernels(surface, peak, guesses), peak.state
-        peak = find_peak(surface, self._marginal, tops[0], state, [], 0.5)
+        study, free = self.bound.study, tops[0]
+        for _ in range(
+            _SCATTER_STEPS * (study.sigma_varies_by_species and has_several_species(study))
+        ):
+            peak = find_peak(surface, self.marginal, free, state, [], 3)
+            self.marginal.factor(peak.state.given, peak.state.sites)
+            self.bound, free, state = with_scatter(self.marginal, peak.state), peak.free, peak.state
+            self.model, surface = self.bound.model, replace(surface, bound=self.bound)
+            self.marginal = Marginal(self.bound, self.system, self.bound.designs)
+        peak = find_peak(surface, self.marginal, free, state, [], 0.5)
         return self._about(surface, peak, tops[1:])
 
     def finely(self, basis: Basis | None, found: Found, error: float) -> Found:
@@ -139,7 +151,7 @@ class Search:
         for _ in range(3 if basis else 0):
             tolerance = min(error / _amplitude(found), _LOOSEST)
             surface = self._surface(basis, np.vstack([found.typical, found.remote]), tolerance)
-            peak = find_peak(surface, self._marginal, found.peak.free, found.peak.state, [], 0.5)
+            peak = find_peak(surface, self.marginal, found.peak.free, found.peak.state, [], 0.5)
             if _agree(self.model, found.peak, peak):
                 return replace(found, surface=surface, peak=peak, tolerance=tolerance)
             found = self._about(surface, peak, found.rivals)
@@ -153,5 +165,5 @@ class Search:
         typical = draws[self.rng.choice(len(draws), len(found.typical))]
         remote = np.vstack([remote, draws.mean(axis=0) + 2 * (typical - draws.mean(axis=0))])
         surface = self._surface(basis, np.vstack([typical, remote]), tolerance)
-        peak = find_peak(surface, self._marginal, found.peak.free, found.peak.state, [], 0.5)
+        peak = find_peak(surface, self.marginal, found.peak.free, found.peak.state, [], 0.5)
         return Found(surface, peak, found.rivals, typical, remote, tolerance)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from neighborwood.base.errors import InputError, suggest
-from neighborwood.base.study import Study
+from neighborwood.base.study import Study, has_several_species
 from neighborwood.config.model import ModelSettings
 from neighborwood.config.priors import Prior
 from neighborwood.model import names
@@ -18,7 +18,8 @@ from neighborwood.model.kernels import KERNELS
 from neighborwood.model.model import AnyTerm, Model
 from neighborwood.model.scalars import Scalar
 from neighborwood.model.terms.fixed import Covariates, Exposure, Intercept
-from neighborwood.model.terms.groups import Groups
+from neighborwood.model.terms.groups import Groups, SpeciesSlopes
+from neighborwood.model.terms.habitat import fields
 from neighborwood.model.terms.neighbors import Crowding, Sources
 from neighborwood.model.terms.varying import VaryingEffect, VaryingFecundity
 
@@ -82,7 +83,11 @@ def _terms(study: Study, settings: ModelSettings) -> list[AnyTerm]:
     for group in study.groups:
         sd = Scalar.half_normal(f"group_sd[{group}]", unit)
         terms.append(Groups((sd,), str(group), rates or ("intercept",)))
-    return terms
+    if study.size_covariate in study.covariates and has_several_species(study):
+        size = study.covariates[study.size_covariate]
+        sd = Scalar.half_normal(f"slope_sd[{size.name}]", unit / size.std(ddof=0) / 2)
+        terms.append(SpeciesSlopes((sd,), str(size.name), float(size.mean())))
+    return [*terms, *fields(study, unit, rates or ("intercept",))]
 
 
 def _refuse_unknown_priors(model: Model, settings: ModelSettings) -> None:

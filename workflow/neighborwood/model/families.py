@@ -62,6 +62,8 @@ class Family:
     scalars: tuple[Scalar, ...] = ()
     typical_size: float | None = None
     """Where sigma scales with size, `sigma` is its value at this one: the geometric mean."""
+    scatter: tuple[tuple[str, float], ...] = ()
+    """The logarithm of a factor on sigma, for each species that has one."""
 
     @classmethod
     def of(cls, study: Study, name: FamilyName) -> Self:
@@ -90,8 +92,14 @@ class Family:
     def is_share(self) -> bool:
         return self.name in ("bernoulli", "binomial")
 
+    def _log_scatter(self, study: Study) -> np.ndarray:
+        if not self.scatter:
+            return np.zeros(len(study.focal))
+        return study.focal["species"].map(dict(self.scatter)).fillna(0).to_numpy(float)
+
     def _sigma(self, study: Study, values: Values) -> np.ndarray:
         sigma = values["sigma"][:, None]
+        sigma = sigma * np.exp(self._log_scatter(study)) if self.scatter else sigma
         if self.typical_size is None:
             return sigma
         log_size = np.log(_column(study, "size") / self.typical_size)
@@ -180,10 +188,15 @@ class Family:
         observed, nothing = measures(study, self.name), np.zeros(0)
         survives = self.name == "bernoulli" and "interval" in study.focal
         interval = _column(study, "interval") if survives else nothing
-        size = _column(study, "size") / self.typical_size if self.typical_size else nothing
+        size = (
+            _column(study, "size") / self.typical_size
+            if self.typical_size
+            else np.ones(len(observed))
+        )
+        scaled = slice(None if self.typical_size or self.scatter else 0)
         arrays = {
             "measures": ("measure", observed if self.is_measured else nothing),
-            "sized": ("log_focal_size", np.log(size)),
+            "sized": ("log_focal_size", np.log(size[scaled])),
             "counts": ("count", nothing if self.is_measured else observed.astype(int)),
             "trials": (
                 "trials",
@@ -195,6 +208,7 @@ class Family:
         return {
             **dict(arrays.values()),
             **{f"n_{what}": len(array) for what, (_, array) in arrays.items()},
+            "log_scatter": self._log_scatter(study)[scaled],
             "years_survived": interval * observed if survives else nothing,
             "family": FAMILY_CODES[self.name],
             "sigma_id": ids("sigma"),
@@ -206,5 +220,6 @@ class Family:
         """What the predictor stands for, and the response's distribution."""
         linked, distribution = _EQUATIONS[self.name]
         scaled = f"·(size/{self.typical_size:.3g})^sigma_exponent" if self.typical_size else ""
+        scaled += "·scatter[species]" * bool(self.scatter)
         years = "^years" * ("interval" in study.focal)
         return linked, distribution.format(sigma=f"sigma{scaled}", p=f"p{years}")

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, TypeAdapter
+from pydantic import Discriminator, TypeAdapter
 
 from neighborwood.base.study import Study
 from neighborwood.model.families import Family
@@ -15,7 +15,8 @@ from neighborwood.model.priors import log_prior
 from neighborwood.model.scalars import Scalar
 from neighborwood.model.terms.base import Gaussian
 from neighborwood.model.terms.fixed import Covariates, Exposure, Intercept
-from neighborwood.model.terms.groups import Groups
+from neighborwood.model.terms.groups import Groups, SpeciesSlopes
+from neighborwood.model.terms.habitat import Field
 from neighborwood.model.terms.neighbors import Crowding, Neighbors, Sources
 from neighborwood.model.terms.varying import VaryingEffect, VaryingFecundity
 
@@ -27,8 +28,10 @@ type AnyTerm = Annotated[
     | Sources
     | VaryingEffect
     | VaryingFecundity
-    | Groups,
-    Field(discriminator="kind"),
+    | Groups
+    | SpeciesSlopes
+    | Field,
+    Discriminator("kind"),
 ]
 
 
@@ -94,6 +97,13 @@ class Model:
     def in_units(self, standardized: Values) -> dict[str, np.ndarray]:
         """The scalars as users read them. `standardized` also has the moments of crowding."""
         return self._converted(standardized)[0]
+
+    def standardize(self, values: Values) -> dict[str, np.ndarray]:
+        """The opposite of `in_units`."""
+        factors = self._converted(values)[1]
+        found = {**values, **{name: values[name] / factor for name, factor in factors.items()}}
+        offset = sum(term.units(found).offset for term in self.terms)
+        return found | {"intercept": found["intercept"] + offset}
 
     def log_prior(self, free: np.ndarray, moments: Values) -> np.ndarray:
         """Of the scalars, on the sampler's scale and up to a constant."""

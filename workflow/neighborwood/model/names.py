@@ -20,9 +20,13 @@ DIMENSIONS = {
     "effect_for": "effect_group",
     "group_sd": "group",
     "group_effect": "level",
+    "slope_sd": "sloped",
+    "slope_effect": "species",
+    "habitat_sd": "field",
+    "habitat": "node",
 }
 # Stored, but too many or too technical for summary.csv.
-UNSUMMARIZED = ("group_effect", "crowding_mean", "crowding_sd")
+UNSUMMARIZED = ("group_effect", "slope_effect", "habitat", "crowding_mean", "crowding_sd")
 
 
 def by_class(variable: str, classes: tuple[str, ...]) -> list[str]:

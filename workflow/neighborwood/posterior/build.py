@@ -21,7 +21,7 @@ from neighborwood.sampling.diagnostics import Diagnostics
 from neighborwood.sampling.engine import Draws
 
 # Above this many numbers, a variable that summary.csv leaves out keeps only some draws a chain.
-_HUGE, _THINNED_DRAWS = 5_000_000, 125
+_HUGE, _MOST_THINNED, _THINNED_DRAWS = 5_000_000, 50_000_000, (25, 125)
 
 
 def _as_group(table: pd.DataFrame) -> xr.Dataset:
@@ -68,16 +68,23 @@ def build_posterior(
     return tree
 
 
-def kept_draws(variable: str, levels: int, chains: int, length: int) -> np.ndarray:
-    is_huge = variable in UNSUMMARIZED and levels * chains * length > _HUGE
-    return np.arange(0, length, max(length // _THINNED_DRAWS, 1) if is_huge else 1)
+def kept_draws(sizes: Mapping[str, int], chains: int, length: int) -> dict[str, np.ndarray]:
+    """By variable, given its number of levels. All that are thinned keep the same draws."""
+    huge = {
+        variable: levels
+        for variable, levels in sizes.items()
+        if variable in UNSUMMARIZED and levels * chains * length > _HUGE
+    }
+    wanted = np.clip(_MOST_THINNED // (chains * sum(huge.values()) + 1), *_THINNED_DRAWS)
+    step = max(length // wanted, 1)
+    return {variable: np.arange(0, length, step if variable in huge else 1) for variable in sizes}
 
 
 def add_variable(
     tree: xr.DataTree,
     variable: str,
     dimension: str,
-    labels: list[str],
+    labels: pd.Index,
     draws: np.ndarray,
     kept: np.ndarray,
 ) -> None:

@@ -1,7 +1,7 @@
 """A posterior applied to a study, a block of rows at a time, so that memory stays small."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -38,7 +38,9 @@ class Fitted:
     bound: Bound
     segments: Segments | None
     values: Values
+    """Before widening."""
     basis: Basis | None
+    widened_scalars: Values = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -57,7 +59,8 @@ class Fitted:
         if segments is not None and segments.size and compression.get("passed"):
             basis = Basis.of(study, segments, model.neighbors, compression["fineness"])
         bound = Bound.of(model, replace(study, measured=None))
-        return cls(bound, segments, posterior.values(bound, draws, rng), basis)
+        values, widened = posterior.values(bound, draws, rng)
+        return cls(bound, segments, values, basis, widened)
 
     @property
     def study(self) -> Study:
@@ -71,8 +74,10 @@ class Fitted:
     def draws(self) -> int:
         return names.count(self.values)
 
-    def thinned(self, draws: int) -> Self:
-        return replace(self, values=take(self.values, spaced(self.draws, draws)))
+    def widened(self, draws: int) -> Self:
+        """Up to so many draws, as results are reported."""
+        values = {**self.values, **self.widened_scalars}
+        return replace(self, values=take(values, spaced(self.draws, draws)), widened_scalars={})
 
     def block(self, rows: np.ndarray) -> Block:
         """Of rows in ascending order."""

@@ -13,10 +13,10 @@ from neighborwood.config.model import ModelSettings
 from neighborwood.model.bound import Bound
 from neighborwood.model.build import build_model
 from neighborwood.model.model import Model
-from neighborwood.model.names import spaced
+from neighborwood.model.names import Values, spaced, take
 from neighborwood.model.terms.groups import Groups, SourceGroups
 from neighborwood.model.terms.neighbors import Sources
-from neighborwood.posterior.stored import THINNED, by_name, detail
+from neighborwood.posterior.stored import BEFORE_WIDENING, THINNED, by_name, detail
 
 
 def settings_of(tree: xr.DataTree) -> ModelSettings:
@@ -70,16 +70,27 @@ class Posterior:
         by_level = [term.variable for term in self.model.gaussians]
         return by_name(self.tree["posterior"].to_dataset().drop_vars(by_level, errors="ignore"))
 
-    def values(self, bound: Bound, wanted: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        """Up to so many draws. New levels get effects from their population."""
+    @cached_property
+    def before_widening(self) -> dict[str, np.ndarray]:
+        """The scalars as the model alone has them, which is what checks of the model need."""
+        is_widened = BEFORE_WIDENING in self.tree.children
+        return by_name(self.tree[BEFORE_WIDENING].to_dataset()) if is_widened else self.scalars
+
+    def values(self, bound: Bound, wanted: int, rng: np.random.Generator) -> tuple[Values, Values]:
+        """Up to so many draws of everything before widening, and the same of the scalars after it.
+
+        New levels get effects from their population.
+        """
         groups = [self.tree[name] for name in ("posterior", THINNED) if name in self.tree.children]
         kept, sizes = groups[-1]["draw"].to_numpy(), groups[0].sizes
         chain, draw = np.divmod(spaced(sizes["chain"] * len(kept), wanted), len(kept))
         numbers, stored = chain * sizes["draw"] + kept[draw], {}
         for group in groups:
-            for variable in filter(group.__contains__, {t.variable for t in self.model.gaussians}):
-                array, at = group[str(variable)], np.searchsorted(group["draw"], kept[draw])
+            for variable in {t.variable for t in self.model.gaussians if t.variable in group}:
+                array, at = group.to_dataset()[variable], np.searchsorted(group["draw"], kept[draw])
                 labels = array[array.dims[2]].to_numpy()
-                stored[str(variable)] = pd.DataFrame(array.to_numpy()[chain, at], columns=labels)
-        scalars = {name: one[numbers] for name, one in self.scalars.items()}
-        return bound.with_effects(scalars, stored, rng)
+                stored[variable] = pd.DataFrame(
+                    array.to_numpy()[chain, at], columns=labels, copy=False
+                )
+        values = bound.with_effects(take(self.scalars, numbers), stored, rng)
+        return values | take(self.before_widening, numbers), take(self.scalars, numbers)

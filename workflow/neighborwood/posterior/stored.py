@@ -13,9 +13,9 @@ from neighborwood.base.errors import InputError
 
 FORMAT_VERSION = 2
 _LIBRARIES = ("cmdstanpy", "arviz-stats", "numpy", "scipy", "pandas", "snakemake")
-# Above this many numbers a variable is stored in single precision.
+# From this many numbers on, a variable is stored in single precision.
 _LARGE = 1_000_000
-THINNED = "thinned"
+THINNED, BEFORE_WIDENING = "thinned", "before_widening"
 
 
 def library_versions() -> dict[str, str]:
@@ -23,7 +23,7 @@ def library_versions() -> dict[str, str]:
 
 
 def precision(numbers: int) -> type:
-    return np.float32 if numbers > _LARGE else np.float64
+    return np.float32 if numbers >= _LARGE else np.float64
 
 
 def to_dataset(values: Mapping[str, np.ndarray], dimensions: Mapping[str, str]) -> xr.Dataset:

@@ -95,9 +95,9 @@ def _replicate(model: ModelSettings, rng: np.random.Generator) -> pd.DataFrame:
     for term in bound.model.gaussians:
         labels = term.labels(bound.designs[term.key].levels)
         truth |= dict(zip(f"{term.variable}[" + labels + "]", drawn[term.key][0], strict=True))
-    study, posterior = simulate_and_fit(study, segments, model, truth, _SAMPLING, rng)
+    study, posterior = simulate_and_fit(bound, segments, model, truth, _SAMPLING, rng)
     bound = Bound.of(posterior.model, study)
-    draws = posterior.values(bound, RANKED_DRAWS, rng)
+    draws = posterior.values(bound, RANKED_DRAWS, rng)[0]
     both = {name: np.concatenate([drawn[name], draws[name]]) for name in drawn}
     linked = bound.predictor(both, bound.exact_crowding(segments, both))
     ranked = {name: both[name] for name in model.priors}

@@ -11,14 +11,16 @@ from threadpoolctl import threadpool_limits
 from neighborwood.base.errors import InputError, suggest
 from neighborwood.base.study import Study
 from neighborwood.checks.assessment import leave_one_out
-from neighborwood.checks.evidence import weigh_evidence
+from neighborwood.checks.evidence import needs_gain, weigh_evidence
+from neighborwood.checks.placebo import HeldKernel, placebo_p_value
 from neighborwood.config.checks import Power
 from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.model.bound import Bound
+from neighborwood.model.model import Model
 from neighborwood.neighbors.segments import Segments
-from neighborwood.posterior.comparison import difference
+from neighborwood.posterior.comparison import Difference, difference
 from neighborwood.posterior.fitted import Fitted
 from neighborwood.posterior.posterior import Posterior
 from neighborwood.refits.replicates import seed_from, simulate_and_fit
@@ -78,22 +80,27 @@ def true_values(
 def _replicate(
     study: Study,
     segments: Segments,
+    model: Model,
     settings: ModelSettings,
     truth: Truth,
     sampling: Sampling,
     rng: np.random.Generator,
 ) -> dict[str, Any]:
-    study, posterior = simulate_and_fit(study, segments, settings, truth, sampling, rng)
-    without = settings.model_copy(update={"neighbors": False})
-    baseline = Posterior.of(fit_neighborhood(study, None, without, sampling, seed_from(rng)), study)
-    if not (posterior.converged and baseline.converged):
+    study, posterior = simulate_and_fit(
+        Bound.of(model, study), segments, settings, truth, sampling, rng
+    )
+    posteriors, gain = [posterior], Difference(np.nan, np.nan)
+    if needs_gain(model):
+        without = settings.model_copy(update={"neighbors": False})
+        posteriors.append(
+            Posterior.of(fit_neighborhood(study, None, without, sampling, seed_from(rng)), study)
+        )
+    if not all(one.converged for one in posteriors):
         return {"verdict": "not converged"}
-    scores = [
-        leave_one_out(Fitted.of(study, segments, one, rng, _LOO_DRAWS))
-        for one in (posterior, baseline)
-    ]
-    model, values = posterior.model, posterior.scalars
-    row: dict[str, Any] = {"verdict": weigh_evidence(model, values, difference(*scores)).verdict}
+    fits = [Fitted.of(study, segments, one, rng, _LOO_DRAWS) for one in posteriors]
+    gain = difference(*map(leave_one_out, fits)) if needs_gain(model) else gain
+    values, p_value = posterior.scalars, placebo_p_value(HeldKernel.of(fits[0], rng).placebos(rng))
+    row: dict[str, Any] = {"verdict": weigh_evidence(model, values, gain, p_value).verdict}
     has_effect = any(truth[name] for name in model.effects)
     for name, value in truth.items():
         is_effect = name.partition("[")[0] == "effect"
@@ -116,14 +123,14 @@ def power_replicates(
 ) -> pd.DataFrame:
     """A row for each replicate and effect."""
     # Every layout gives the same posterior, and `auto` the soonest.
-    model = posterior.settings.model_copy(update={"layout": "auto", "parameterization": "auto"})
+    chosen = posterior.settings.model_copy(update={"layout": "auto", "parameterization": "auto"})
     sampling, rows = Sampling(**posterior.detail("settings")["sampling"]), []
     with threadpool_limits(1):
         truths = true_values(study, segments, posterior, settings)
         for replicate in replicates:
             for number, (size, truth) in enumerate(truths.items()):
                 rng = np.random.default_rng([seed, number, replicate])
-                found = _replicate(study, segments, model, truth, sampling, rng)
+                found = _replicate(study, segments, posterior.model, chosen, truth, sampling, rng)
                 rows.append({"effect": size, "replicate": replicate, **found})
     return pd.DataFrame(rows)
 

@@ -10,22 +10,20 @@ from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.model.bound import Bound
-from neighborwood.model.build import build_model
 from neighborwood.model.responses import simulate_response
 from neighborwood.neighbors.segments import Segments
 from neighborwood.posterior.posterior import Posterior
 
 
 def simulate_and_fit(
-    study: Study,
+    bound: Bound,
     segments: Segments,
     settings: ModelSettings,
     truth: Mapping[str, float],
     sampling: Sampling,
     rng: np.random.Generator,
 ) -> tuple[Study, Posterior]:
-    bound = Bound.of(build_model(study, settings), study)
-    response = simulate_response(bound, segments, truth, rng)
+    study, response = bound.study, simulate_response(bound, segments, truth, rng)
     simulated = replace(study, focal=study.focal.assign(response=response))
     tree = fit_neighborhood(simulated, segments, settings, sampling, seed_from(rng))
     return simulated, Posterior.of(tree, simulated)

@@ -91,6 +91,13 @@ class Analysis(Results):
             return f"the count of {self.response}"
         return f"the share {self.response}" if self.settings.family == "binomial" else self.response
 
+    @property
+    def linked(self) -> str:
+        """The response on the link's scale."""
+        if self.is_share:
+            return "log odds"
+        return "log " * (self.settings.family not in ("normal", "student_t")) + self.response
+
     def picture(self, name: str, drawn: tuple[Figure, pd.DataFrame], caption: str) -> Picture:
         png = self.folder / "figures" / f"{name}.png"
         figure, numbers = drawn

@@ -1,6 +1,5 @@
 """Is there a neighbor effect, how large is it, and how far does it reach?"""
 
-import numpy as np
 import pandas as pd
 
 from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, is_mapped
@@ -37,24 +36,41 @@ def _direction(analysis: Analysis) -> str:
     return f"{analysis.outcome} is {', and '.join(phrases)}"
 
 
+def _grounds(analysis: Analysis) -> str:
+    evidence, gain_text = analysis.evidence, gain(*analysis.gain)
+    held_out = f"held-out {analysis.held_out}s, over a model without neighbors"
+    best = f"In the best model ({analysis.title(analysis.leader)})"
+    if analysis.is_judged_by_gain:
+        how = "beyond" if analysis.gain.is_gain else "within"
+        sentences = [f"{best}, the gain in predicting {held_out}, is {how} noise: {gain_text}."]
+    else:
+        sentences = [
+            f"{best}, {'an' if evidence.is_suggested else 'no'} effect's interval leaves out zero."
+        ]
+    if evidence.is_suggested and not analysis.is_judged_by_gain and analysis.n_compared > 1:
+        does = "still does" if evidence.outlasts_selection else "no longer does"
+        sentences.append(
+            f"It {does} after allowing for the choice among {analysis.n_compared} models."
+        )
+    if evidence.is_suggested and evidence.placebo_p is not None:
+        does = "stands" if evidence.beats_placebos else "does not stand"
+        sentences.append(
+            f"The effect {does} out among placebo maps (p = {evidence.placebo_p:.2g})."
+        )
+    return " ".join(sentences)
+
+
 def _existence(analysis: Analysis) -> Finding:
-    evidence, best = analysis.evidence, f"The best model ({analysis.title(analysis.leader)})"
-    how = {"clear": "better than"}.get(evidence.verdict, "no better, beyond noise, than")
-    detail = (
-        f"{best} predicts held-out {analysis.held_out}s {how} a model without neighbors: "
-        f"{gain(*evidence.gain)}."
-    )
-    if np.isnan(evidence.gain.elpd):
-        detail = "The model without neighbors did not converge, so only the interval can be judged."
+    evidence = analysis.evidence
     answers: dict[str, tuple[str, str, Tone]] = {
         "clear": (
             f"Yes: {_direction(analysis)}.",
-            "Shared habitat or history can also cause such a pattern.",
+            "This is an association, which a shared history could also cause.",
             "result",
         ),
         "weak": (
             f"The evidence is weak: {_direction(analysis)}.",
-            "Yet the 95% interval of the effect leaves out zero.",
+            "Chance or habitat could account for it.",
             "caution",
         ),
         "none": (
@@ -65,7 +81,7 @@ def _existence(analysis: Analysis) -> Finding:
     }
     answer, more, tone = answers[evidence.verdict]
     question = f"Do neighbors matter for {analysis.outcome}?"
-    return Finding(question, answer, f"{detail} {more}", tone, COMPARISON)
+    return Finding(question, answer, f"{_grounds(analysis)} {more}", tone, EFFECT)
 
 
 def _changes(analysis: Analysis) -> tuple[pd.DataFrame, str | None]:
@@ -99,13 +115,14 @@ def _sizes(analysis: Analysis) -> list[Finding]:
     detail += " The figure has the other classes." * (len(each) > 4)
     findings = [Finding("How large is the effect?", answer, detail, section=EFFECT)]
     if classes == CONSPECIFIC_CLASSES:
-        low, high = quoted.loc[CONTRAST, ["low", "high"]]
-        answer = "The data do not tell conspecific from heterospecific neighbors."
-        if low * high > 0:
-            answer = (
-                f"Yes: a conspecific neighbor leaves {analysis.outcome} "
-                f"{'lower' if high < 0 else 'higher'} than a heterospecific one does."
-            )
+        direction = "lower" if quoted.loc[CONTRAST, "median"] < 0 else "higher"
+        claim = f"a conspecific neighbor leaves {analysis.outcome} {direction} than a "
+        claim += "heterospecific one does."
+        answer = {
+            "clear": f"Yes: {claim}",
+            "weak": f"The evidence is weak: {claim}",
+            "none": "The data do not tell conspecific from heterospecific neighbors.",
+        }[analysis.evidence_of_difference.verdict]
         detail = f"At that size and distance, the difference is {said[CONTRAST]}."
         findings.append(Finding("Do conspecifics differ?", answer, detail, section=EFFECT))
     return findings

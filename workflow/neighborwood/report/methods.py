@@ -108,6 +108,10 @@ def _checks_paragraph(analysis: Analysis, shown: set[str]) -> str:
         "data simulated from its posterior."
     ]
     optional = {
+        "Placebos": "We repeated the estimate at the fitted kernel with the neighbors' map shifted "
+        "around a torus, or swapped among plots. We called an effect clear if its 95% interval, "
+        "adjusted by Bonferroni's rule for the classes and models compared, left out zero and at "
+        "most 5% of all maps gave one as strong.",
         "Identifiability": "We judged the kernel's parameters by how far their posteriors "
         "contracted from the priors, and by power-scaling those priors (Kallioinen et al. 2024).",
         "Residuals in space": "We tested the residuals for spatial correlation with Moran's I by "
@@ -156,6 +160,20 @@ def _approximations(analysis: Analysis) -> list[str]:
     return [" ".join(sentences)]
 
 
+def _adjustments(analysis: Analysis) -> list[str]:
+    sentences = [
+        "The factors by which sigma differs among species were estimated at the posterior's mode, "
+        "shrunk toward 1, and then held fixed."
+    ] * bool(analysis.model.family.scatter)
+    if widening := analysis.posterior.detail("widening"):
+        blocks = counted(widening["blocks"], "plot" if widening["are_plots"] else "spatial block")
+        sentences.append(
+            f"Where a sandwich estimator clustered by {blocks} gave a larger variance than the "
+            "model, we widened the draws of effects, coefficients and the kernel to match it."
+        )
+    return [" ".join(sentences)] * bool(sentences)
+
+
 def sources(analysis: Analysis) -> list[str]:
     """Of the methods by which the leader was fitted."""
     condensed = analysis.posterior.detail("condensed")
@@ -174,6 +192,7 @@ def methods_section(analysis: Analysis, shown: set[str]) -> Section:
             _priors(analysis),
             sampling_paragraph(analysis.fits[analysis.leader]),
             *_approximations(analysis),
+            *_adjustments(analysis),
             _checks_paragraph(analysis, shown),
         ],
     )

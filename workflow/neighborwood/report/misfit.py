@@ -58,28 +58,20 @@ def predictive_chapter(analysis: Analysis) -> Chapter:
 
 
 def _space_finding(analysis: Analysis, table: pd.DataFrame) -> Finding:
-    question, subject = "Could it be habitat instead?", analysis.subject
-    if table.empty:
-        lack = "lie too far apart" if is_mapped(analysis.study) else "have no coordinates"
-        detail = f"The {subject}s {lack}, so their residuals cannot be compared in space."
-        return Finding(question, "This cannot be checked.", detail, "caution")
+    question, subject = "Is spatial structure left over?", analysis.subject
     above = table[table["above"]]
     if above.empty:
-        detail = (
-            "Habitat that varies just as crowding does leaves no trace in the residuals, so this "
-            "does not rule it out."
-        )
+        detail = f"Near {subject}s are no more alike than the model explains."
         return Finding(question, "The residuals show no spatial structure.", detail, "good", SPACE)
     peak = above.loc[above["moran"].idxmax()]
     detail = (
         f"Near {subject}s are more alike than the model explains, in {len(above)} of {len(table)} "
         f"distance classes. Moran's I reaches {number(peak['moran'], 2)} at a distance of about "
         f"{analysis.distance(rounded(peak['distance'], 2))}. Soil, light or "
-        "too small a radius can do this. It can mimic or mask a neighbor effect, and makes "
-        "intervals too narrow. Add habitat as `covariates` or `groups`, and see whether "
-        "the effect remains."
+        "too small a radius can do this. Add what you measured of the habitat as `covariates`, and "
+        "see whether the effect remains."
     )
-    answer = "Possibly: spatial structure is left in the residuals."
+    answer = "Yes: spatial structure is left in the residuals."
     return Finding(question, answer, detail, "caution", SPACE)
 
 
@@ -99,5 +91,9 @@ def space_chapter(analysis: Analysis) -> Chapter:
         )
         drawn = correlogram_panel(table, analysis.axis("distance", "distance"))
         parts.append(analysis.picture("correlogram", drawn, caption))
-    doubt = "the residuals have spatial structure" * bool(np.any(table.get("above", False)))
-    return Chapter([_space_finding(analysis, table)], Section(SPACE, parts), doubt)
+    # Widened intervals and placebos already allow for it.
+    is_unmet = analysis.study.habitat is None and bool(np.any(table.get("above", False)))
+    findings = [] if table.empty else [_space_finding(analysis, table)]
+    return Chapter(
+        findings, Section(SPACE, parts), "the residuals have spatial structure" * is_unmet
+    )

@@ -66,9 +66,7 @@ def power_chapter(analysis: Analysis, file: Path | None) -> Chapter:
         return _not_run(question, "power", "refits data simulated on this map")
     table = pd.read_csv(file)
     null, stated = table.iloc[0], table.iloc[1:]
-    logged = "log " * (analysis.settings.family not in ("normal", "student_t")) + analysis.response
-    scale = f"changes in {'log odds' if analysis.is_share else logged}"
-    scale += " per standard deviation of crowding"
+    scale = f"changes in {analysis.linked} per standard deviation of crowding"
     scale = "rates added at mean crowding" if analysis.model.adds_sources else scale
     rates = [f"{number(row.effect)} in {percent(row.detected)}" for row in stated.itertuples()]
     answer = f"It detects an effect of {listed(rates)} of simulations."

@@ -7,7 +7,7 @@ from pathlib import Path
 from neighborwood.page.common import convergence_finding, diagnostics_section, references_section
 from neighborwood.page.parts import Finding, Picture, render_page
 from neighborwood.page.wording import counted, listed
-from neighborwood.report import choices, methods, misfit, requested
+from neighborwood.report import choices, habitat, methods, misfit, requested
 from neighborwood.report.analysis import Analysis
 from neighborwood.report.effect import effect_chapter
 
@@ -29,6 +29,8 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
     if analysis.leader:
         chapters = [
             effect_chapter(analysis),
+            habitat.habitat_chapter(analysis),
+            habitat.placebo_chapter(analysis),
             choices.comparison_chapter(analysis),
             choices.radius_chapter(analysis),
             choices.identifiability_chapter(analysis),

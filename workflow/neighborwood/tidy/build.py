@@ -10,6 +10,7 @@ import pandas as pd
 from neighborwood.base.description import Recipe, Split
 from neighborwood.base.errors import InputError
 from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, Study
+from neighborwood.config.model import MEASURED_FAMILIES
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.read.tables import read_table
 from neighborwood.tidy import selection, terms
@@ -17,6 +18,7 @@ from neighborwood.tidy.audit import audit_table
 from neighborwood.tidy.description import describe
 from neighborwood.tidy.design import Design, offer_computed, read_design
 from neighborwood.tidy.edges import trim_edges
+from neighborwood.tidy.habitat import with_habitat
 from neighborwood.tidy.inputs import Inputs, Reader
 from neighborwood.tidy.places import pairs_below_least_distance
 from neighborwood.tidy.responses import refuse_constant, refuse_nonpositive
@@ -73,9 +75,11 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
     study = replace(
         assemble(design, settings),
         covariates=covariates,
-        groups=terms.chosen_groups(stated[kept], defaults[kept], terms.unit_group(settings)),
+        groups=terms.chosen_groups(stated[kept], defaults[kept], values.loc[kept, list(coding)]),
         classes=_classes(design, settings),
+        size_covariate=terms.size_term(focal, covariate_terms) if settings.is_implied else None,
     )
+    study = with_habitat(study, settings)
     if settings.counts_least_distance:
         _note_least_distance(focal, study)
     audit = audit_table(inputs.tables, design.rosters)
@@ -108,7 +112,8 @@ def assemble(design: Design, settings: TidySettings) -> Study:
         measured=measured,
         larger_only=settings.larger_only,
         conspecific_only=settings.conspecific_only,
-        sigma_scales_with_size=settings.sigma_scales_with_size,
+        sigma_scales_with_size=settings.scales_sigma,
+        sigma_varies_by_species=settings.is_implied and settings.family in MEASURED_FAMILIES,
         least_distance=settings.least_distance or design.least_distance,
     )
 

@@ -22,13 +22,16 @@ def _parsed(term: str, rows: Rows) -> tuple[str, str]:
     return (match[1], match[2].strip()) if match and not rows.find(term) else ("", term)
 
 
+def size_term(focal: Roster, terms: list[str]) -> str | None:
+    sizes = {"size", *(folded(name) for name in focal.rows.roles["size"] if name)}
+    return next((term for term in terms if folded(_parsed(term, focal.rows)[1]) in sizes), None)
+
+
 def covariate_terms(focal: Roster, settings: TidySettings) -> list[str]:
     terms = list(dict.fromkeys(settings.covariates))
     if folded(settings.response_name) in map(folded, terms):
         raise InputError(f"The response {settings.response_name} cannot be its own covariate.")
-    sizes = [name for name in focal.rows.roles["size"] if name]
-    named = {folded(_parsed(term, focal.rows)[1]) for term in terms}
-    has_size = named & {"size", *map(folded, sizes)}
+    sizes, has_size = [name for name in focal.rows.roles["size"] if name], size_term(focal, terms)
     if settings.derive and settings.size_covariate and focal.rows.optional("size") and not has_size:
         terms.insert(0, f"log({sizes[0] if len(sizes) == 1 else 'size'})")
     return terms
@@ -106,7 +109,17 @@ def default_groups(focal: Roster, settings: TidySettings) -> pd.DataFrame:
     data, groups = focal.data, {}
     if settings.neighbor_classes == "conspecific" and settings.species_intercepts:
         groups[focal.rows.required("species", "for conspecific classes").name] = data["species"]
-    if settings.repeat_intercepts:
+    elif (
+        settings.is_implied
+        and settings.species_intercepts
+        and (named := focal.rows.optional("species"))
+    ):
+        groups[named.name] = data["species"].fillna("unknown")
+    if settings.is_implied:
+        census = (data["census"] + 1).astype("str")
+        groups["plot"] = data["plot"]
+        groups["census"] = data["plot"] + ":" + census if focal.rows.optional("plot") else census
+    if settings.has_repeat_intercepts:
         name = data["unit_name"].fillna("#" + data["unit"].astype("str"))
         several_plots = focal.rows.optional("plot") is not None
         groups[unit_group(settings)] = data["plot"] + ":" + name if several_plots else name
@@ -117,8 +130,10 @@ def unit_group(settings: TidySettings) -> str:
     return "site" if settings.sites else "plant"
 
 
-def chosen_groups(stated: pd.DataFrame, defaults: pd.DataFrame, unit: str) -> pd.DataFrame:
-    """The stated groups, and the default ones that add something to them."""
+def chosen_groups(
+    stated: pd.DataFrame, defaults: pd.DataFrame, categories: pd.DataFrame
+) -> pd.DataFrame:
+    """The stated groups, and the default ones that add something to them and the categories."""
     groups = dict(stated.items())
     for name, labels in groups.items():
         if labels.nunique() == 1:
@@ -130,8 +145,8 @@ def chosen_groups(stated: pd.DataFrame, defaults: pd.DataFrame, unit: str) -> pd
         n_levels = labels.nunique()
         is_stated = any(
             other.nunique() == n_levels == codes(labels, other).max() + 1
-            for other in groups.values()
+            for other in [*groups.values(), *(column for _, column in categories.items())]
         )
-        if n_levels > 1 and not is_stated and (name != unit or n_levels < len(labels)):
+        if 1 < n_levels < len(labels) and not is_stated:
             groups[f"repeated_{name}" if name in groups else name] = labels
     return pd.DataFrame(groups).reset_index(drop=True)

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import Study
+from neighborwood.base.study import OWN_DENSITY, Study
 from neighborwood.model.names import Values
 from neighborwood.model.scalars import Ids, Scalar
 from neighborwood.model.terms.base import Equation, Given, Term, Units
@@ -40,7 +40,13 @@ class Covariates(Term):
         spreads = study.covariates.std(ddof=0)
         if constant := [name for name, spread in spreads.items() if not spread > 0]:
             raise InputError(f"The covariate '{constant[0]}' is the same for every focal plant.")
-        scalars = [Scalar.normal(f"coef[{n}]", 0.0, unit / sd, 2.5) for n, sd in spreads.items()]
+        # Density is not standardized, so that it can do little where a species hardly clumps.
+        scalars = [
+            Scalar.normal("habitat_coef", 0.0, unit, 1.0)
+            if name == OWN_DENSITY
+            else Scalar.normal(f"coef[{name}]", 0.0, unit / sd, 2.5)
+            for name, sd in spreads.items()
+        ]
         return cls(tuple(scalars), tuple(study.covariates), tuple(study.covariates.mean()), rates)
 
     def _coef(self, values: Values) -> np.ndarray:
@@ -67,7 +73,9 @@ class Covariates(Term):
         }
 
     def equation(self, distance: Callable[[float], str]) -> Equation:
-        return Equation(" + ".join(f"coef[{name}]·{name}" for name in self.names))
+        named = [f"coef[{name}]·{name}" for name in self.names if name != OWN_DENSITY]
+        density = (f"habitat includes habitat_coef·(smoothed {OWN_DENSITY})",)
+        return Equation(" + ".join(named), density * (OWN_DENSITY in self.names))
 
 
 @dataclass(frozen=True)

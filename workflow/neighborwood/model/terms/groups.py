@@ -1,4 +1,4 @@
-"""Partially pooled intercepts."""
+"""Partially pooled intercepts and slopes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -36,6 +36,38 @@ class Groups(Gaussian):
     def equation(self, distance: Callable[[float], str]) -> Equation:
         effect = f"group_effect[{self.group}]"
         return Equation(effect, (f"{effect} ~ normal(0, {self.sd.name})",))
+
+
+@dataclass(frozen=True)
+class SpeciesSlopes(Gaussian):
+    """How each species' slope on a covariate departs from `coef`. The lines cross at its mean."""
+
+    covariate: str
+    mean: float
+    kind: Literal["species_slopes"] = "species_slopes"
+
+    variable = "slope_effect"
+
+    @property
+    def title(self) -> str:
+        return f"slopes on {self.covariate} by species"
+
+    @property
+    def partners(self) -> tuple[str, ...]:
+        return (f"coef[{self.covariate}]",)
+
+    def design(self, study: Study) -> Design:
+        centered = study.covariates[[self.covariate]].to_numpy(float) - self.mean
+        return Design.of(study.focal["species"], centered)
+
+    def labels(self, levels: pd.Index) -> pd.Index:
+        return levels.astype(str)
+
+    def equation(self, distance: Callable[[float], str]) -> Equation:
+        return Equation(
+            f"slope_effect[species]·({self.covariate} − its mean)",
+            (f"slope_effect[species] ~ normal(0, {self.sd.name})",),
+        )
 
 
 @dataclass(frozen=True)
