@@ -99,12 +99,14 @@ data {
   matrix[n_spreads, n_spreads] spread_curvature;
   matrix[n_summaries, n_spreads] drift;
   matrix<lower=-1, upper=1>[n_leading * n_leading, n_spreads] variance_share;
-  // Where a class's effect varies by level, and the levels are integrated out.
+  // Where slopes vary by level, and the levels are integrated out.
   int<lower=0> n_integrated, n_columns, n_integrated_levels, n_products;
+  int<lower=0, upper=n_classes> n_levered;
   array[n_integrated] int<lower=1, upper=n_columns> term_columns;
   array[n_columns] int<lower=1, upper=n_estimated> column_sd_id;
-  matrix[n_columns, n_classes * n_rows + 1] lever;
+  matrix[n_columns, n_levered * n_rows + 1] lever;
   matrix[n_integrated_levels, n_products] grams;
+  matrix[n_integrated ? n_summaries : 0, n_summaries + 1] unexplained_by;
 }
 parameters {
   vector[n_free] white;
@@ -165,15 +167,14 @@ transformed parameters {
 
     // 5. Observe the responses.
     if (n_summaries) {
-      vector[n_summaries] expected = summarize * predictor - summarized_peak;
-      log_likelihood = observe_condensed(
-        summaries, n_leading, expected, free[spread_id] - spread_center, spread_power,
-        spread_floor, spread_slope, spread_curvature, drift, variance_share);
-      if (n_integrated) {
-        log_likelihood += integrate_levels(
-          grams, term_columns, expected,
-          scalars[column_sd_id] .* (lever * leverages(crowding, crowding_mean, crowding_sd)));
-      }
+      vector[n_summaries] surprise;
+      (surprise, log_likelihood) = condense(
+        summaries, n_leading, summarize * predictor - summarized_peak,
+        free[spread_id] - spread_center, spread_power, spread_floor, spread_slope,
+        spread_curvature, drift, variance_share);
+      log_likelihood += n_integrated == 0 ? -0.5 * dot_self(surprise) : integrate_levels(
+        grams, unexplained_by, term_columns, surprise,
+        scalars[column_sd_id] .* (lever * leverages(n_levered, n_rows, crowding, crowding_mean, crowding_sd)));
     } else if (n_measures) {
       log_likelihood = observe_measures(family, measure, predictor, scalars[sigma_id],
                                         scalars[sigma_exponent_id], log_focal_size, log_scatter,

@@ -1,8 +1,8 @@
 /**
- * The log density of `x` under a centered normal, up to a constant, by Cholesky's method.
+ * `x` made independent and standard by Cholesky's method, and the log of the Jacobian of that.
  * Stan's own functions for this add a fifth to the time and memory of compiling.
  */
-real centered_normal(vector x, matrix covariance) {
+tuple(vector, real) whiten(vector x, matrix covariance) {
   array[size(x)] vector[size(x)] root;
   vector[size(x)] white, scale;
   for (i in 1 : size(x)) {
@@ -13,7 +13,7 @@ real centered_normal(vector x, matrix covariance) {
     }
     white[i] = (x[i] - dot_product(head(root[i], i - 1), head(white, i - 1))) / scale[i];
   }
-  return -0.5 * dot_self(white) - sum(log(scale));
+  return (white, -sum(log(scale)));
 }
 
 /**
@@ -30,39 +30,42 @@ real centered_normal(vector x, matrix covariance) {
  * @param power of each spread that acts as a variance
  * @param floor_share the part of that variance that would remain if the spread were zero
  * @param drift how the summaries move with the spreads
+ * @return the summaries' errors in their standard deviations, and the log likelihood but for theirs
  */
-real observe_condensed(data vector summaries, int n_leading, vector expected, vector departure,
-                       data vector power, data vector floor_share, data vector slope,
-                       data matrix curvature, data matrix drift, data matrix variance_share) {
+tuple(vector, real) condense(data vector summaries, int n_leading, vector expected, vector departure,
+                             data vector power, data vector floor_share, data vector slope,
+                             data matrix curvature, data matrix drift, data matrix variance_share) {
   vector[size(summaries)] surprise = summaries - expected;
-  if (size(departure) == 0) return -0.5 * dot_self(surprise);
+  if (size(departure) == 0) return (surprise, 0);
   vector[size(departure)] growth = expm1(power .* departure);
   vector[size(departure)] warped = -3 * expm1(log1p((1 - floor_share) .* growth) / -3);
   vector[size(summaries)] moved = drift * warped;
   matrix[n_leading, n_leading] covariance = to_matrix(variance_share * growth, n_leading, n_leading);
   for (i in 1 : n_leading) covariance[i, i] += 1;
+  real rest;
+  (surprise[1 : n_leading], rest) = whiten(head(surprise + moved, n_leading), covariance);
   int n_others = size(summaries) - n_leading;
-  return centered_normal(head(surprise + moved, n_leading), covariance)
-         - 0.5 * dot_self(tail(surprise, n_others))
-         + dot_product(tail(expected, n_others), tail(moved, n_others))
-         + dot_product(warped, slope - 0.5 * (curvature * warped));
+  rest += dot_product(tail(expected, n_others), tail(moved, n_others));
+  return (surprise, rest + dot_product(warped, slope - 0.5 * (curvature * warped)));
 }
 
 /**
- * What the effects of each level add to the log likelihood once they are integrated out, as the
- * twin of condense/slopes.py. This is Cholesky's method again, for all levels at once.
+ * The log likelihood of the summaries with slopes by level integrated out, as the twin of
+ * condense/slopes.py. This is Cholesky's method again, for all levels at once.
  *
  * @param grams for each level, the products of its terms' columns with each other and the residual's
+ * @param unexplained_by takes a 1 and the summaries' errors to those with no such slopes
  * @param term_columns how many columns each term has
  * @param amounts how much of each column one standard deviation of an effect adds to the predictor
  */
-real integrate_levels(data matrix grams, array[] int term_columns, vector expected, vector amounts) {
+real integrate_levels(data matrix grams, data matrix unexplained_by, array[] int term_columns,
+                      vector surprise, vector amounts) {
   int n = size(term_columns), used = 0;
-  array[n + 1] int width = append_array(term_columns, {size(expected) + 1});
+  array[n + 1] int width = append_array(term_columns, {size(surprise) + 1});
   array[n + 1] int last = cumulative_sum(width);
-  vector[last[n + 1]] x = append_row(amounts, append_row(1, -expected));
+  vector[last[n + 1]] x = append_row(amounts, append_row(1, surprise));
   array[n + 1, n] vector[rows(grams)] root;
-  real total = 0;
+  real total = -0.5 * dot_self(unexplained_by * tail(x, width[n + 1]));
   for (i in 1 : n + 1) {
     for (j in 1 : min(i, n)) {
       vector[width[i] * width[j]] products;

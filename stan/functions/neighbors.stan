@@ -37,10 +37,9 @@ vector log_sources(int n_rows, real background, vector effect, array[] vector de
 }
 
 /** What a level's effect is multiplied by: each class's standardized crowding, and then a 1. */
-vector leverages(array[] vector crowding, vector center, vector spread) {
-  int n_rows = size(crowding[1]);
-  vector[size(crowding) * n_rows + 1] all = ones_vector(size(crowding) * n_rows + 1);
-  for (c in 1 : size(crowding)) {
+vector leverages(int n_classes, int n_rows, array[] vector crowding, vector center, vector spread) {
+  vector[n_classes * n_rows + 1] all = ones_vector(n_classes * n_rows + 1);
+  for (c in 1 : n_classes) {
     all[(c - 1) * n_rows + 1 : c * n_rows] = (crowding[c] - center[c]) * inv(spread[c]);
   }
   return all;

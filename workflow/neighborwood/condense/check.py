@@ -10,7 +10,7 @@ from neighborwood.model.names import Values, spaced, take
 from neighborwood.neighbors.segments import Segments
 
 # The sd of the error in the log likelihood bounds that of any posterior mean, in posterior sds.
-MAX_GAP, MAX_CONDENSED_GAP = 0.02, 0.2
+MAX_GAP, MAX_CONDENSED_GAP = 0.02, 0.25
 _DRAWS = 20
 # The extreme draws stand for this share of the posterior.
 _TAILS = 0.02

@@ -12,9 +12,10 @@ from neighborwood.condense.likelihood import Likelihood
 from neighborwood.condense.marginal import Marginal
 from neighborwood.condense.peak import Peak
 from neighborwood.condense.skew import Skew
-from neighborwood.condense.slopes import Summaries, by_level, leverage_columns
+from neighborwood.condense.slopes import by_level, leverage_columns
 from neighborwood.condense.spreads import fit_likelihood
 from neighborwood.condense.surface import Surface, effects_in
+from neighborwood.condense.system import Doubt
 from neighborwood.model.names import Values, take
 from neighborwood.model.terms.base import Given
 
@@ -23,7 +24,7 @@ _FEWEST_CLUSTERS, _MOST_CLUSTERS, _CLUSTERED_ROWS = 6, 32, 150_000
 # Draws of the effects about their mean are mixed from this many, which leave their sd 2 to 4% off.
 _FEWEST_NOISES, _MOST_NOISES, _NOISY_ROWS = 320, 1500, 10_000_000
 # Of more draws than these allow, only every second, third or fourth is weighed and kept.
-_WEIGHED_ROWS, _LONGEST_STRIDE = 5_000_000, 4
+_WEIGHED_ENTRIES, _LONGEST_STRIDE = 10_000_000, 4
 
 
 def _snapshots(
@@ -66,8 +67,10 @@ class Condensed:
     anchors: Anchors
     likelihood: Likelihood
     skew: Skew | None
-    is_proposal: bool = False
-    """If so, its draws are reweighted by the true likelihood, at a factorization each."""
+    power: float = 1.0
+    """Below 1, the sampler gets a wider likelihood, and reweighting takes that back."""
+    weighs_exactly: bool = False
+    """If so, draws are reweighted by the true likelihood, at a factorization each."""
 
     @classmethod
     def of(
@@ -96,11 +99,9 @@ class Condensed:
         anchors = Anchors.of(marginal, state, snapshots, len(typical), tolerance)
         del snapshots
         skew = None if model.family.is_gaussian else Skew.of(marginal, state, anchors, rng)
-        score, slopes = anchors.directions @ state.score, None
-        summaries = Summaries(score, anchors.to_directions, np.zeros_like(score))
-        if varied:
-            slopes, summaries = by_level(marginal, state, anchors, varied)
-        likelihood = fit_likelihood(surface, marginal, peak, anchors, summaries, slopes)
+        sloped = [t for t in model.gaussians if t.is_slope and t.key in marginal.integrated]
+        slopes = by_level(marginal, state, anchors, sloped[0], varied) if sloped else None
+        likelihood = fit_likelihood(surface, marginal, peak, anchors, slopes)
         return cls(surface, marginal, peak, anchors, likelihood, skew)
 
     @cached_property
@@ -121,34 +122,37 @@ class Condensed:
         free[:, rough] = self.peak.free[rough]
         return free
 
-    def _sampled(self, free: np.ndarray, levels: Values) -> np.ndarray:
-        return self.likelihood(free, self.likelihood.expected(free, levels))
+    @property
+    def sampled(self) -> Likelihood:
+        return self.likelihood.tempered(self.power)
+
+    @property
+    def is_reweighted(self) -> bool:
+        return bool(self.skew) or self.weighs_exactly or self.power != 1
 
     def log_likelihood(self, free: np.ndarray, levels: Values) -> np.ndarray:
         """What the reweighted draws follow."""
-        if not self.is_proposal:
-            return self._sampled(free, levels) + self.log_weights(free, levels)
+        if not self.weighs_exactly:
+            skew = self.skew(self.moves(free, levels)) if self.skew else 0
+            return self.likelihood.at(free, levels) + skew
         each = (slice(at, at + 1) for at in range(len(free)))
-        return np.array(
-            [
-                self.true_log_likelihood(self.surface.given(free[at], take(levels, at)))
-                for at in each
-            ]
-        )
+        points = (self.surface.given(free[at], take(levels, at)) for at in each)
+        return np.array([self.true_log_likelihood(one, self.peak.state.doubt) for one in points])
 
     def log_weights(self, free: np.ndarray, levels: Values) -> np.ndarray:
         """Not a number for the draws that are passed over."""
-        if not self.is_proposal:
-            return self.skew(self.moves(free, levels)) if self.skew else np.zeros(len(free))
-        stride = min(1 + len(free) * self.surface.bound.n_rows // _WEIGHED_ROWS, _LONGEST_STRIDE)
-        logs, weighed = np.full(len(free), np.nan), slice(None, None, stride)
-        free, levels = self.steadied(free[weighed]), take(levels, weighed)
-        logs[weighed] = self.log_likelihood(free, levels) - self._sampled(free, levels)
+        logs, weighed = np.full(len(free), np.nan), slice(None)
+        if self.weighs_exactly:
+            entries = sum(one.level.size for one in self.surface.bound.designs.values())
+            work = len(free) * (self.surface.bound.n_rows + entries)
+            weighed = slice(None, None, min(1 + work // _WEIGHED_ENTRIES, _LONGEST_STRIDE))
+            free, levels = self.steadied(free[weighed]), take(levels, weighed)
+        logs[weighed] = self.log_likelihood(free, levels) - self.sampled.at(free, levels)
         return logs
 
-    def true_log_likelihood(self, given: Given) -> float:
+    def true_log_likelihood(self, given: Given, doubt: Doubt | None = None) -> float:
         given = given._replace(values={**self.held, **given.values})
-        state = self.marginal.settle(given, self.peak.state.better_sites)
+        state = self.marginal.settle(given, self.peak.state.better_sites, doubt)
         return state.log_likelihood + self.marginal.oversight(state)
 
     def draw_effects(

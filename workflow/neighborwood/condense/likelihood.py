@@ -1,7 +1,7 @@
 """The condensed likelihood, as the twin of stan/functions/condensed.stan, which explains it."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -43,6 +43,11 @@ class Likelihood:
     def expected(self, free: np.ndarray, levels: Values) -> np.ndarray:
         return self.anchored.predictor(free, levels) @ self.summarize.T - self.summarized_peak
 
+    def tempered(self, power: float) -> Self:
+        """With the summaries' part raised to this power, which below 1 makes it wider."""
+        scaled = ("summaries", "summarize", "summarized_peak", "drift")
+        return replace(self, **{name: getattr(self, name) * np.sqrt(power) for name in scaled})
+
     def growth(self, free: np.ndarray) -> np.ndarray:
         return np.expm1(self.power * (free[:, self.places] - self.center))
 
@@ -50,17 +55,20 @@ class Likelihood:
         """Of the leading summaries, at each point."""
         return np.eye(len(self.shares)) + np.moveaxis(self.shares @ self.growth(free).T, -1, 0)
 
+    def at(self, free: np.ndarray, levels: Values) -> np.ndarray:
+        return self(free, self.expected(free, levels))
+
     def __call__(self, free: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """Its logarithm at each point."""
-        warped, covariance = warp(self.growth(free), self.floor), self.covariance(free)
-        moved, n = warped @ self.drift.T, len(self.shares)
-        leading, others = np.split(self.summaries - expected, [n], axis=1)
-        leading = leading + moved[:, :n]
-        squares = (leading * np.linalg.solve(covariance, leading[..., None])[..., 0]).sum(axis=1)
-        squares += (others**2 - 2 * (expected * moved)[:, n:]).sum(axis=1)
+        warped, n = warp(self.growth(free), self.floor), len(self.shares)
+        root, moved = np.linalg.cholesky(self.covariance(free)), warped @ self.drift.T
+        surprise = self.summaries - expected
+        surprise[:, :n] = np.linalg.solve(root, (surprise + moved)[:, :n, None])[..., 0]
         rest = (warped * (self.slope - warped @ self.curvature / 2)).sum(axis=1)
-        rest += self.slopes(self.anchored.given(free, {}), expected) if self.slopes else 0
-        return rest - (squares + np.linalg.slogdet(covariance)[1]) / 2
+        rest += (expected * moved)[:, n:].sum(axis=1) - np.linalg.slogdet(root)[1]
+        if self.slopes:
+            return rest + self.slopes(self.anchored.given(free, {}), surprise)
+        return rest - (surprise**2).sum(axis=1) / 2
 
     def stan_data(self) -> dict[str, Any]:
         by_spread = ("center", "power", "floor", "slope", "curvature")

@@ -101,13 +101,18 @@ class Marginal:
         better, by_row = sites.refitted(self.bound, given.values, mean, shares)
         return State(given, sites, mean, by_row, by_row.sum() - cost, doubt, better)
 
-    def settle(self, given: Given, sites: Sites, passes: int = _MOST_PASSES) -> State:
-        """At one point, starting from the sites of a point nearby."""
-        state = self._pass(given, sites.rescaled(self.bound, given.values), None)
+    def settle(
+        self, given: Given, sites: Sites, doubt: Doubt | None = None, passes: int = _MOST_PASSES
+    ) -> State:
+        """At one point, starting from the sites of a point nearby. Its doubt saves the probes."""
+        state = self._pass(given, sites.rescaled(self.bound, given.values), doubt)
         share, before = 1.0, np.inf
         for number in range(1, 0 if self.bound.model.family.is_gaussian else passes):
             sites = state.sites.toward(state.better_sites, share)
-            last, state = state, self._pass(state.given, sites, state.doubt if number % 3 else None)
+            last, state = (
+                state,
+                self._pass(state.given, sites, state.doubt if number % 3 else doubt),
+            )
             moved = state.sites.information @ (state.mean - last.mean) ** 2
             change = abs(state.log_likelihood - last.log_likelihood)
             # What is left to go is of higher order than the step just taken.

@@ -1,13 +1,14 @@
-"""Effects of neighbors that vary by level, integrated out anew at every kernel.
+"""Slopes that vary by level, integrated out anew at every point.
 
-What a level's effect does to its rows changes with the kernel, so no one factorization serves. But
-each level's rows reduce to a small Gram matrix, from which its own few effects integrate exactly.
+What a level's effect of neighbors does to its rows changes with the kernel, and levels measure any
+slope so unevenly that no simple curve gives the likelihood of its sd. But each level's rows reduce
+to a small Gram matrix, from which its own few effects integrate exactly.
 The twin of `integrate_levels` in stan/functions/condensed.stan.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,10 +37,12 @@ class Slopes:
     """For each of the former, from its leverage at the anchors to so much of each column."""
     grams: list[np.ndarray]
     """For each pair of terms, of shape (level, columns of the second × columns of the first)."""
+    unexplained_by: np.ndarray
+    """Takes a 1 and the summaries' errors to those of a model without these terms."""
 
-    def __call__(self, anchored: Given, expected: np.ndarray) -> np.ndarray:
-        """What their effects add to the log likelihood at each point."""
-        ones, count = np.ones((len(expected), 1)), len(self.terms)
+    def __call__(self, anchored: Given, surprise: np.ndarray) -> np.ndarray:
+        """The log likelihood at each point, from the summaries' errors there."""
+        ones, count = np.ones((len(surprise), 1)), len(self.terms)
         amounts = [
             np.dot(t.leverage(anchored), by.T)
             for t, by in zip(self.terms, self.levers, strict=False)
@@ -48,8 +51,11 @@ class Slopes:
         amounts = [
             a * t.scale(anchored.values)[:, None] for a, t in zip(amounts, self.terms, strict=True)
         ]
-        amounts.append(np.hstack([ones, -expected]))
-        root, total = dict[tuple[int, int], np.ndarray](), np.zeros(len(expected))
+        amounts.append(np.hstack([ones, surprise]))
+        root, total = (
+            dict[tuple[int, int], np.ndarray](),
+            -((amounts[-1] @ self.unexplained_by.T) ** 2).sum(axis=1) / 2,
+        )
         for (i, j), gram in zip(_pairs(count), self.grams, strict=True):
             left = (amounts[j][:, :, None] * amounts[i][:, None]).reshape(len(ones), -1) @ gram.T
             left -= sum(root[i, k] * root[j, k] for k in range(j))
@@ -69,18 +75,11 @@ class Slopes:
             "n_products": grams.shape[1],
             "term_columns": widths,
             "column_sd_id": np.repeat(sd_ids, widths),
+            "n_levered": len(self.levers),
             "lever": block_diag(*self.levers, steady),
             "grams": grams,
+            "unexplained_by": self.unexplained_by,
         }
-
-
-class Summaries(NamedTuple):
-    """Independent, and each with a standard error of 1 if no slope varies."""
-
-    observed: np.ndarray
-    summarize: np.ndarray
-    offset: np.ndarray
-    """From the peak's, the predictor at the anchors moves them to `summarize @ change + offset`."""
 
 
 def leverage_columns(
@@ -118,17 +117,26 @@ def _grams(
 
 
 def by_level(
-    marginal: Marginal, state: State, anchors: Anchors, varied: dict[Gaussian, np.ndarray]
-) -> tuple[Slopes, Summaries]:
-    """`varied` has the leverage columns of the terms that vary an effect."""
+    marginal: Marginal,
+    state: State,
+    anchors: Anchors,
+    leading: Gaussian,
+    varied: dict[Gaussian, np.ndarray],
+) -> Slopes:
+    """For all terms with the levels of `leading`.
+
+    `varied` has the leverage columns of the terms that vary an effect.
+    """
     designs, given, directions = marginal.bound.designs, state.given, anchors.directions
-    level = designs[next(iter(varied)).key].level
+    level = designs[leading.key].level
     others = [
         t
         for t in marginal.bound.model.gaussians
         if t.key in marginal.integrated and t not in varied
     ]
     alike = [t for t in others if np.array_equal(designs[t.key].level, level) and not t.is_nuisance]
+    # A rare level's crowding is nearly constant, so there its intercept and effect go together.
+    alike = [term for term in alike if varied or term.is_slope]
     nested = {t.key for t in others if t not in alike and is_nested(designs[t.key], level[:, 0])}
     terms, columns = (
         [*varied, *alike],
@@ -140,7 +148,8 @@ def by_level(
     marginal.only(nested | {term.key for term in terms}).factor(given, state.sites)
     sizes, turn = np.linalg.eigh(directions @ marginal.pulled(state, directions).T)
     shrink, score = turn * sizes**-0.5 @ turn.T, directions @ state.score
-    offset = shrink @ (shrink @ score - score)
+    # The block's own move from the peak is `start - shrink @ surprise`.
+    start = shrink @ shrink @ score
 
     marginal.only(nested).factor(given, state.sites)
     own = sum(np.ravel(term.at_rows(given) * term.leverage(given)) for term in terms)
@@ -148,13 +157,10 @@ def by_level(
     pulled = marginal.pulled(state, directions)
     lower = np.linalg.cholesky(directions @ pulled.T)
     pulls = [marginal.pulled(state, one) for one in columns]
-    pulls.append(np.vstack([residual, solve_triangular(lower, pulled, lower=True)]))
+    residual -= start @ pulled
+    pulls.append(np.vstack([residual, shrink @ pulled]))
     levers = [
         one * state.sites.weight @ directions.T @ anchors.to_directions for one in varied.values()
     ]
-    summaries = Summaries(
-        solve_triangular(lower, directions @ residual[0], lower=True),
-        lower.T @ shrink @ anchors.to_directions,
-        lower.T @ offset,
-    )
-    return Slopes(terms, levers, _grams(level[:, 0], columns, pulls)), summaries
+    unexplained_by = solve_triangular(lower, directions @ pulls[-1].T, lower=True)
+    return Slopes(terms, levers, _grams(level[:, 0], columns, pulls), unexplained_by)

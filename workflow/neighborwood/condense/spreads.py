@@ -15,7 +15,7 @@ from neighborwood.condense.anchors import Anchors
 from neighborwood.condense.likelihood import Likelihood, unwarp, warp
 from neighborwood.condense.marginal import Marginal, State
 from neighborwood.condense.peak import Peak
-from neighborwood.condense.slopes import Slopes, Summaries
+from neighborwood.condense.slopes import Slopes
 from neighborwood.condense.surface import Surface, effects_in
 from neighborwood.model.families import VARIANCE_POWERS
 
@@ -133,7 +133,9 @@ class _Fitter:
         both = [first[a].free + second[1 - a].free - self.center.free for a in range(2)]
         products = warp(likelihood.growth(np.array(both)), likelihood.floor)[:, at].prod(axis=1)
         missed = self.remainder(likelihood, [self.probe(free, False) for free in both])
-        return -missed.sum() / products.sum()
+        # What each parabola misses on its own axis is no part of it.
+        alone = self.remainder(likelihood, [*first[:2], *second[:2]])
+        return (alone.sum() - missed.sum()) / products.sum()
 
 
 def fit_likelihood(
@@ -141,26 +143,23 @@ def fit_likelihood(
     marginal: Marginal,
     peak: Peak,
     anchors: Anchors,
-    summaries: Summaries,
     slopes: Slopes | None,
 ) -> Likelihood:
     """`peak.state` has to be that of this marginal."""
     marginal.factor(peak.state.given, peak.state.sites)
     effects = effects_in(surface.model, peak.state.given.values)
     anchored = surface.without(marginal.integrated).select(anchors.rows)
-    leading = anchors.directions[: 0 if slopes else anchors.n_leading]
-    at_peak = (
-        summaries.summarize @ anchored.predictor(peak.free[None], effects)[0] - summaries.offset
-    )
-    from_directions = summaries.summarize @ anchors.directions[:, anchors.rows].T
+    leading = anchors.directions[: anchors.n_leading]
+    at_peak = anchors.to_directions @ anchored.predictor(peak.free[None], effects)[0]
+    exact = surface.model.places([term.sd.name for term in slopes.terms] if slopes else [])
 
     def read(free: np.ndarray, state: State, measures_covariance: bool) -> _Probe:
         covariance = None
-        if measures_covariance and len(leading):
+        if measures_covariance:
             pulled = marginal.pulled(state, leading)
             covariance = np.linalg.inv(marginal.curvature(state, leading, pulled))
-        expected = summaries.summarize @ anchored.predictor(free[None], effects)[0] - at_peak
-        score = np.linalg.solve(from_directions.T, anchors.directions @ state.score)
+        expected = anchors.to_directions @ anchored.predictor(free[None], effects)[0] - at_peak
+        score = anchors.directions @ state.score
         return _Probe(
             free, expected, state.log_likelihood + marginal.oversight(state), score, covariance
         )
@@ -182,20 +181,19 @@ def fit_likelihood(
         [
             probe(
                 peak.free + departure * np.eye(len(peak.free))[axis.place],
-                axis.is_variance and at < 2,
+                axis.is_variance and axis.place not in exact and at < 2,
             )
             for at, departure in enumerate(_departures(axis, width))
         ]
         for axis, width in zip(axes, widths, strict=True)
     ]
     base = Likelihood(
-        *(anchored, slopes, summaries.observed, summaries.summarize, at_peak),
+        *(anchored, slopes, fitter.center.score, anchors.to_directions, at_peak),
         *(places, peak.free[places], power, floor, np.zeros(count), np.zeros((count, count))),
         np.zeros((len(anchors.rows), count)),
         np.zeros((len(leading), len(leading), count)),
     )
     base = replace(base, shares=_shares(probes, base))
-    exact = surface.model.places([term.sd.name for term in slopes.terms] if slopes else [])
     is_fitted = [a.is_variance and not a.is_rough and a.place not in exact for a in axes]
     # The drift is per unit of the warp, and the warp's floor is fitted to what the drift leaves.
     floor = fitter.with_parabolas(fitter.with_drift(base, probes), probes, is_fitted).floor

@@ -21,7 +21,7 @@ from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Program, Run
 from neighborwood.sampling.starts import Start, find_modes, start_near
 
-_COSTLY_ATTEMPTS = 3
+_COSTLY_ATTEMPTS, _POWER = 3, 0.8
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Sampler:
     ) -> Program:
         with self.clock.stage("handing over data"):
             if condensed:
-                rows = (Evidence.on_anchors(condensed), condensed.likelihood)
+                rows = (Evidence.on_anchors(condensed), condensed.sampled)
                 data = stan_data(problem, self.segments, *rows, parameterization)
             else:
                 evidence = Evidence.on_all_rows(found.surface, found.peak)
@@ -88,9 +88,9 @@ class Sampler:
         self, problem: Problem, program: Program, start: Start, condensed: Condensed | None
     ) -> Draws:
         given = (program, start, problem.report, self.sampling, self.search.rng, self.clock)
-        if not (condensed and (condensed.skew or condensed.is_proposal)):
+        if not (condensed and condensed.is_reweighted):
             return sample(*given)
-        attempts = _COSTLY_ATTEMPTS if condensed.is_proposal else ATTEMPTS
+        attempts = _COSTLY_ATTEMPTS if condensed.weighs_exactly else ATTEMPTS
         return sample(*given, attempts, partial(_log_weights, problem, condensed))
 
     def _checked(
@@ -125,10 +125,12 @@ class Sampler:
         return self._checked(problem, found, draws, condensed)
 
     def reweighted(self, failed: Attempt) -> Attempt:
-        """With a condensed likelihood that failed its check as the proposal."""
+        """From a wider proposal, and by the true likelihood if the condensed one missed that."""
         assert failed.condensed
         problem, found = failed.problem, failed.found
-        condensed = replace(failed.condensed, is_proposal=True)
+        condensed = replace(
+            failed.condensed, power=_POWER, weighs_exactly=not failed.is_exact_enough
+        )
         program = self._program(problem, found, condensed, self.settings.parameterization)
         draws = self._sample(problem, program, failed.draws.start, condensed)
         return self._checked(problem, found, draws, condensed)

@@ -65,12 +65,12 @@ class _Fit:
                 self._refine(made[-1])
             made.append(self.sampler.compressed(problem, self.found, error / 3**refinement))
             if made[-1].is_exact_enough:
-                return made
+                break
             log.info("The gap to the true log likelihood has an sd of %.2g", made[-1].gap)
             if made[-1].exactness and not made[-1].exactness.blames_compression:
                 break
-        if is_condensed:
-            log.info("Reweighting the draws by the true likelihood, which takes longer")
+        if is_condensed and (made[-1].draws.problems or not made[-1].is_exact_enough):
+            log.info("Sampling a wider likelihood, and reweighting its draws")
             made.append(self.sampler.reweighted(made[-1]))
         return made
 

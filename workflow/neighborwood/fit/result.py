@@ -98,7 +98,7 @@ def _record(attempts: list[Attempt], fineness: float) -> dict[str, Any]:
             "anchors": len(last.condensed.anchors.rows),
             "integrated": {term.title: last.problem.size(term) for term in terms},
             "method": "exact" if model.family.is_gaussian else "expectation propagation",
-            "weighed_exactly": last.condensed.is_proposal,
+            "weighed_exactly": last.condensed.weighs_exactly,
             "pareto_k": last.draws.pareto_k,
         }
     is_abandoned = not last.condensed and any(one.condensed for one in checked[:-1])

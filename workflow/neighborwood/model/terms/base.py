@@ -102,6 +102,8 @@ class Gaussian(Term):
     """Where posterior.nc keeps its effects."""
     follows_kernel: ClassVar[bool] = False
     """Whether what an effect does to a row depends on crowding."""
+    is_slope: ClassVar[bool] = False
+    """Whether its effects multiply a column, so that its levels are measured very unevenly."""
     is_linear: ClassVar[bool] = True
     """Whether the predictor is linear in its effects, so that they can be integrated out."""
     is_nuisance: ClassVar[bool] = False

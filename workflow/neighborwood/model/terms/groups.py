@@ -47,6 +47,7 @@ class SpeciesSlopes(Gaussian):
     kind: Literal["species_slopes"] = "species_slopes"
 
     variable = "slope_effect"
+    is_slope = True
 
     @property
     def title(self) -> str:

@@ -23,7 +23,7 @@ class Varying(Gaussian):
     """Of the class whose effect varies."""
 
     variable = "effect_for"
-    follows_kernel = True
+    follows_kernel = is_slope = True
 
     def _own(self, variable: str) -> str:
         return names.by_class(variable, self.classes)[self.number]
