@@ -81,13 +81,13 @@ data {
 
   // The responses. Arrays that the family does not use are empty.
   int<lower=1, upper=7> family;
-  int<lower=0, upper=n_rows> n_measures, n_sized, n_counts, n_trials, n_intervals, n_died;
+  int<lower=0> n_measures, n_sized, n_counts, n_trials, n_intervals, n_died;
   vector[n_measures] measure;
   vector[n_sized] log_focal_size, log_scatter;
   array[n_counts] int<lower=0> count;
   array[n_trials] int<lower=0> trials;
   vector<lower=0>[n_intervals] interval, years_survived;
-  array[n_died] int<lower=1, upper=n_rows> died;
+  array[n_died] int<lower=1, upper=n_intervals> died;
 
   // Or, in their place, their condensed likelihood. See condensed.stan.
   int<lower=0> n_summaries, n_leading, n_spreads;
@@ -107,6 +107,11 @@ data {
   matrix[n_columns, n_levered * n_rows + 1] lever;
   matrix[n_integrated_levels, n_products] grams;
   matrix[n_integrated ? n_summaries : 0, n_summaries + 1] unexplained_by;
+  vector[n_integrated ? n_summaries : 0] shared_shift;
+  // Rows that move too far for a normal likelihood. The responses above are then theirs.
+  int<lower=0> n_far;
+  matrix[n_far, n_summaries] far_felt;
+  vector[n_far] far_center, far_slope, far_bend;
 }
 parameters {
   vector[n_free] white;
@@ -165,24 +170,35 @@ transformed parameters {
                                 level_effect[first : last] - taken);
     }
 
-    // 5. Observe the responses.
+    // 5. Observe the responses: through their summaries, or one by one.
+    log_likelihood = 0;
+    vector[n_summaries ? n_far : n_rows] observed;
     if (n_summaries) {
-      vector[n_summaries] surprise;
+      vector[n_summaries] expected = summarize * predictor - summarized_peak, surprise;
       (surprise, log_likelihood) = condense(
-        summaries, n_leading, summarize * predictor - summarized_peak,
-        free[spread_id] - spread_center, spread_power, spread_floor, spread_slope,
-        spread_curvature, drift, variance_share);
+        summaries, n_leading, expected, free[spread_id] - spread_center, spread_power,
+        spread_floor, spread_slope, spread_curvature, drift, variance_share);
       log_likelihood += n_integrated == 0 ? -0.5 * dot_self(surprise) : integrate_levels(
-        grams, unexplained_by, term_columns, surprise,
-        scalars[column_sd_id] .* (lever * leverages(n_levered, n_rows, crowding, crowding_mean, crowding_sd)));
-    } else if (n_measures) {
-      log_likelihood = observe_measures(family, measure, predictor, scalars[sigma_id],
-                                        scalars[sigma_exponent_id], log_focal_size, log_scatter,
-                                        scalars[tails_id]);
-    } else if (n_intervals) {
-      log_likelihood = observe_survival(years_survived, died, interval, predictor);
+        grams, unexplained_by, shared_shift, term_columns, surprise,
+        scalars[column_sd_id]
+        .* (lever * leverages(n_levered, n_rows, crowding, crowding_mean, crowding_sd)));
+      if (n_far) {
+        observed = far_felt * expected;
+        // The summaries hold these rows to second order already.
+        log_likelihood -= dot_product(observed, far_slope + 0.5 * far_bend .* observed);
+        observed += far_center;
+      }
     } else {
-      log_likelihood = observe_counts(family, count, trials, predictor, scalars[tails_id]);
+      observed = predictor;
+    }
+    if (n_measures) {
+      log_likelihood += observe_measures(family, measure, observed, scalars[sigma_id],
+                                         scalars[sigma_exponent_id], log_focal_size, log_scatter,
+                                         scalars[tails_id]);
+    } else if (n_intervals) {
+      log_likelihood += observe_survival(years_survived, died, interval, observed);
+    } else if (n_counts) {
+      log_likelihood += observe_counts(family, count, trials, observed, scalars[tails_id]);
     }
   }
 }

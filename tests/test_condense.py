@@ -106,10 +106,8 @@ def test_the_stan_program_samples_what_the_check_judges(varied, monkeypatch):
         end_to_end(made[-1].draws.run.variables),
     )
     free = problem.free(variables)
-    twin = condensed.likelihood(
-        free, condensed.likelihood.expected(free, problem.levels(variables))
-    )
-    np.testing.assert_allclose(variables["log_likelihood"], twin, atol=1e-4)
+    twin = condensed.sampled.at(free, problem.levels(variables))
+    assert np.ptp(variables["log_likelihood"] - twin) < 1e-4
     assert len(detail(tree, "condensed")["integrated"]) == 3
     assert summarize(tree)["parameter"].str.startswith("effect_for[").sum() == 40
     assert sum(name.startswith("group_effect[") for name in values_of(tree)) == 23

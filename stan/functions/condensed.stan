@@ -51,22 +51,25 @@ tuple(vector, real) condense(data vector summaries, int n_leading, vector expect
 
 /**
  * The log likelihood of the summaries with slopes by level integrated out, as the twin of
- * condense/slopes.py. This is Cholesky's method again, for all levels at once.
+ * condense/slopes.py. This is Cholesky's method again, for all levels at once. Its rows are the
+ * terms, then the residual, and then a shift that all levels share.
  *
- * @param grams for each level, the products of its terms' columns with each other and the residual's
+ * @param grams for each level, the products of its terms' columns with those of every row
  * @param unexplained_by takes a 1 and the summaries' errors to those with no such slopes
+ * @param shared_shift what one standard deviation of that shift adds to them
  * @param term_columns how many columns each term has
  * @param amounts how much of each column one standard deviation of an effect adds to the predictor
  */
-real integrate_levels(data matrix grams, data matrix unexplained_by, array[] int term_columns,
-                      vector surprise, vector amounts) {
+real integrate_levels(data matrix grams, data matrix unexplained_by, data vector shared_shift,
+                      array[] int term_columns, vector surprise, vector amounts) {
   int n = size(term_columns), used = 0;
-  array[n + 1] int width = append_array(term_columns, {size(surprise) + 1});
-  array[n + 1] int last = cumulative_sum(width);
-  vector[last[n + 1]] x = append_row(amounts, append_row(1, surprise));
-  array[n + 1, n] vector[rows(grams)] root;
-  real total = -0.5 * dot_self(unexplained_by * tail(x, width[n + 1]));
-  for (i in 1 : n + 1) {
+  array[n + 2] int width = append_array(term_columns, {size(surprise) + 1, 1});
+  array[n + 2] int last = cumulative_sum(width);
+  vector[last[n + 2]] x = ones_vector(last[n + 2]);
+  x[1 : last[n]] = amounts;
+  x[last[n] + 2 : last[n + 1]] = surprise;
+  array[n + 2, n] vector[rows(grams)] root;
+  for (i in 1 : n + 2) {
     for (j in 1 : min(i, n)) {
       vector[width[i] * width[j]] products;
       for (k in 1 : width[j]) {
@@ -76,9 +79,17 @@ real integrate_levels(data matrix grams, data matrix unexplained_by, array[] int
       vector[rows(grams)] left = grams[ : , used + 1 : used + size(products)] * products;
       used += size(products);
       for (k in 1 : j - 1) left -= root[i, k] .* root[j, k];
-      root[i, j] = i == j ? sqrt(1 + left) : left ./ root[j, j];
-      if (i > n) total += 0.5 * dot_self(root[i, j]) - sum(log(root[j, j]));
+      if (i == j) root[i, j] = sqrt(1 + left);
+      else root[i, j] = left ./ root[j, j];
     }
   }
-  return total;
+  vector[size(surprise)] residual = unexplained_by * x[last[n] + 1 : last[n + 1]];
+  real squares = dot_self(residual), precision = 1 + dot_self(shared_shift);
+  real overlap = dot_product(shared_shift, residual);
+  for (j in 1 : n) {
+    squares += 2 * sum(log(root[j, j])) - dot_self(root[n + 1, j]);
+    precision -= dot_self(root[n + 2, j]);
+    overlap -= dot_product(root[n + 1, j], root[n + 2, j]);
+  }
+  return -0.5 * (squares - square(overlap) / precision + log(precision));
 }

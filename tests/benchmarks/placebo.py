@@ -95,7 +95,6 @@ def intervals(dataset: str, number: int, habitat: str, is_planted: bool, seed: i
     entry |= {
         "focal": {"role": "focal"},
         "neighbors": {"role": "moved"},
-        "sampling": {"draws": 500},
     }
     if "interval" in focal:
         entry |= {"family": "bernoulli", "interval": "interval"}

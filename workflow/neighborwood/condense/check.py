@@ -9,7 +9,7 @@ from neighborwood.condense.surface import Surface, kernels_at
 from neighborwood.model.names import Values, spaced, take
 from neighborwood.neighbors.segments import Segments
 
-# The sd of the error in the log likelihood bounds that of any posterior mean, in posterior sds.
+# The sd of the likelihood's relative error bounds the error of any posterior mean, in its sds.
 MAX_GAP, MAX_CONDENSED_GAP = 0.02, 0.25
 _DRAWS = 20
 # The extreme draws stand for this share of the posterior.
@@ -21,12 +21,12 @@ _BEYOND = (1.4, 2.0)
 @dataclass(frozen=True)
 class Exactness:
     gap: float
-    """The standard deviation of the true minus the sampled log likelihood, over the draws."""
+    """The standard deviation over the draws of the true likelihood relative to the sampled one."""
     shuts_out_mass: bool
     """Whether, beyond the draws, the true posterior is high where the sampled one is low."""
     passed: bool
     blames_compression: bool
-    """Whether a finer projection could help."""
+    """Whether a finer projection and more anchors could help."""
     basis_error: float
     """Of crowding at the nodes, in standard deviations of crowding. Known only after a failure."""
     points: np.ndarray
@@ -75,17 +75,19 @@ def check_exactness(
         compressed = surface.predictor(points[one], held | take(levels, one))
         if condensed:
             true[at] = condensed.true_log_likelihood(given)
-            missed[at] = condensed.peak.state.score @ (linked - compressed)[0]
+            errors = linked - compressed + condensed.anchoring_error(points[one], take(levels, one))
+            state = condensed.peak.state
+            missed[at] = (errors * (state.score - state.sites.weight * errors / 2)).sum()
         else:
             true[at], sampled = bound.log_likelihood(
                 given.values, np.vstack([linked, compressed])
             ).sum(axis=1)
             missed[at] = true[at] - sampled
     gaps = true - condensed.log_likelihood(points, levels) if condensed else missed.copy()
-    gaps -= gaps[:_DRAWS].mean()
-    variance = gaps[:_DRAWS].var(ddof=1) + _TAILS * (gaps[_DRAWS:n_draws] ** 2).sum() / max(
-        n_draws - _DRAWS, 1
-    )
+    gaps -= np.log(np.exp(gaps[:_DRAWS] - gaps[0]).mean()) + gaps[0]
+    errors = np.expm1(gaps[:n_draws])
+    tails = (errors[_DRAWS:] ** 2).sum() / max(n_draws - _DRAWS, 1)
+    variance = errors[:_DRAWS].var(ddof=1) + _TAILS * tails
     gap = float(np.nan_to_num(np.sqrt(variance), nan=np.inf))
     limit = MAX_CONDENSED_GAP if condensed else MAX_GAP
     density = true + model.log_prior(points, moments)

@@ -102,6 +102,10 @@ class Condensed:
         sloped = [t for t in model.gaussians if t.is_slope and t.key in marginal.integrated]
         slopes = by_level(marginal, state, anchors, sloped[0], varied) if sloped else None
         likelihood = fit_likelihood(surface, marginal, peak, anchors, slopes)
+        if skew:
+            moves = likelihood.expected(points, effects_in(model, state.given.values))
+            far_rows = Skew.of_far_rows(marginal, state, anchors, moves)
+            likelihood = replace(likelihood, far_rows=far_rows)
         return cls(surface, marginal, peak, anchors, likelihood, skew)
 
     @cached_property
@@ -111,9 +115,13 @@ class Condensed:
 
     def moves(self, free: np.ndarray, levels: Values) -> np.ndarray:
         """From the peak, along each of the anchors' directions."""
-        at = self.likelihood.anchored.predictor
+        return self.likelihood.expected(free, levels)
+
+    def anchoring_error(self, free: np.ndarray, levels: Values) -> np.ndarray:
+        """What the anchors miss of the predictor, at every row."""
+        at = self.surface.without(self.marginal.integrated).predictor
         change = at(free, levels) - at(self.peak.free[None], self.held)
-        return change @ self.anchors.to_directions.T
+        return change - self.moves(free, levels) @ self.anchors.directions
 
     def steadied(self, free: np.ndarray) -> np.ndarray:
         """With the standard deviations that are only roughly found put at the peak."""
@@ -133,8 +141,8 @@ class Condensed:
     def log_likelihood(self, free: np.ndarray, levels: Values) -> np.ndarray:
         """What the reweighted draws follow."""
         if not self.weighs_exactly:
-            skew = self.skew(self.moves(free, levels)) if self.skew else 0
-            return self.likelihood.at(free, levels) + skew
+            moves = self.moves(free, levels)
+            return self.likelihood(free, moves) + (self.skew(moves) if self.skew else 0)
         each = (slice(at, at + 1) for at in range(len(free)))
         points = (self.surface.given(free[at], take(levels, at)) for at in each)
         return np.array([self.true_log_likelihood(one, self.peak.state.doubt) for one in points])

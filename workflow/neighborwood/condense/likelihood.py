@@ -5,9 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from neighborwood.condense.skew import Skew
 from neighborwood.condense.slopes import Slopes
 from neighborwood.condense.surface import Surface
 from neighborwood.model.names import Values
+from neighborwood.model.scalars import Ids
 
 
 def warp(growth: np.ndarray, floor: np.ndarray | float) -> np.ndarray:
@@ -39,6 +41,7 @@ class Likelihood:
     """Of shape (summary, spread)."""
     shares: np.ndarray
     """Of shape (leading summary, leading summary, spread)."""
+    far_rows: Skew | None = None
 
     def expected(self, free: np.ndarray, levels: Values) -> np.ndarray:
         return self.anchored.predictor(free, levels) @ self.summarize.T - self.summarized_peak
@@ -56,10 +59,11 @@ class Likelihood:
         return np.eye(len(self.shares)) + np.moveaxis(self.shares @ self.growth(free).T, -1, 0)
 
     def at(self, free: np.ndarray, levels: Values) -> np.ndarray:
-        return self(free, self.expected(free, levels))
+        expected = self.expected(free, levels)
+        return self(free, expected) + (self.far_rows(expected) if self.far_rows else 0)
 
     def __call__(self, free: np.ndarray, expected: np.ndarray) -> np.ndarray:
-        """Its logarithm at each point."""
+        """Its logarithm at each point, but for the far rows."""
         warped, n = warp(self.growth(free), self.floor), len(self.shares)
         root, moved = np.linalg.cholesky(self.covariance(free)), warped @ self.drift.T
         surprise = self.summaries - expected
@@ -70,11 +74,12 @@ class Likelihood:
             return rest + self.slopes(self.anchored.given(free, {}), surprise)
         return rest - (surprise**2).sum(axis=1) / 2
 
-    def stan_data(self) -> dict[str, Any]:
+    def stan_data(self, ids: Ids) -> dict[str, Any]:
         by_spread = ("center", "power", "floor", "slope", "curvature")
         names = [term.sd.name for term in self.slopes.terms] if self.slopes else []
         return {
             **(self.slopes.stan_data(self.anchored.model.places(names) + 1) if self.slopes else {}),
+            **(self.far_rows.stan_data(ids) if self.far_rows else {}),
             "n_summaries": len(self.summaries),
             "n_leading": len(self.shares),
             "n_spreads": len(self.places),

@@ -25,8 +25,8 @@ _HEADROOM = 3
 
 
 def _pairs(count: int) -> Iterator[tuple[int, int]]:
-    """The lower triangle of the terms and then the residual, without its last corner."""
-    return ((i, j) for i in range(count + 1) for j in range(min(i + 1, count)))
+    """The lower triangle of the terms, then the rows of the residual and the shared shift."""
+    return ((i, j) for i in range(count + 2) for j in range(min(i + 1, count)))
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Slopes:
     """For each pair of terms, of shape (level, columns of the second × columns of the first)."""
     unexplained_by: np.ndarray
     """Takes a 1 and the summaries' errors to those of a model without these terms."""
+    shared_shift: np.ndarray
+    """What one standard deviation of a shift that all levels share adds to those."""
 
     def __call__(self, anchored: Given, surprise: np.ndarray) -> np.ndarray:
         """The log likelihood at each point, from the summaries' errors there."""
@@ -51,18 +53,21 @@ class Slopes:
         amounts = [
             a * t.scale(anchored.values)[:, None] for a, t in zip(amounts, self.terms, strict=True)
         ]
-        amounts.append(np.hstack([ones, surprise]))
-        root, total = (
-            dict[tuple[int, int], np.ndarray](),
-            -((amounts[-1] @ self.unexplained_by.T) ** 2).sum(axis=1) / 2,
-        )
+        amounts += [np.hstack([ones, surprise]), ones]
+        root = dict[tuple[int, int], np.ndarray]()
         for (i, j), gram in zip(_pairs(count), self.grams, strict=True):
             left = (amounts[j][:, :, None] * amounts[i][:, None]).reshape(len(ones), -1) @ gram.T
             left -= sum(root[i, k] * root[j, k] for k in range(j))
             root[i, j] = np.sqrt(1 + left) if i == j else left / root[j, j]
-            if i == count:
-                total += (root[i, j] ** 2 / 2 - np.log(root[j, j])).sum(axis=1)
-        return total
+        residual, shift = (
+            np.hstack([root[i, j] for j in range(count)]) for i in (count, count + 1)
+        )
+        unexplained = amounts[count] @ self.unexplained_by.T
+        squares = (unexplained**2).sum(axis=1) - (residual**2).sum(axis=1)
+        squares += 2 * sum(np.log(root[j, j]).sum(axis=1) for j in range(count))
+        precision = 1 + self.shared_shift @ self.shared_shift - (shift**2).sum(axis=1)
+        overlap = unexplained @ self.shared_shift - (residual * shift).sum(axis=1)
+        return -(squares - overlap**2 / precision + np.log(precision)) / 2
 
     def stan_data(self, sd_ids: np.ndarray) -> dict[str, Any]:
         steady = np.ones((len(self.terms) - len(self.levers), 1))
@@ -78,6 +83,7 @@ class Slopes:
             "n_levered": len(self.levers),
             "lever": block_diag(*self.levers, steady),
             "grams": grams,
+            "shared_shift": self.shared_shift,
             "unexplained_by": self.unexplained_by,
         }
 
@@ -135,8 +141,6 @@ def by_level(
         if t.key in marginal.integrated and t not in varied
     ]
     alike = [t for t in others if np.array_equal(designs[t.key].level, level) and not t.is_nuisance]
-    # A rare level's crowding is nearly constant, so there its intercept and effect go together.
-    alike = [term for term in alike if varied or term.is_slope]
     nested = {t.key for t in others if t not in alike and is_nested(designs[t.key], level[:, 0])}
     terms, columns = (
         [*varied, *alike],
@@ -144,12 +148,15 @@ def by_level(
     )
 
     # Effects that levels share, such as those of plots, are held at the peak. What they add to the
-    # summaries' errors is then put back by shrinking every move away from it.
+    # summaries' errors is put back as a shift of all rows, and the rest by shrinking every move.
     marginal.only(nested | {term.key for term in terms}).factor(given, state.sites)
-    sizes, turn = np.linalg.eigh(directions @ marginal.pulled(state, directions).T)
-    shrink, score = turn * sizes**-0.5 @ turn.T, directions @ state.score
-    # The block's own move from the peak is `start - shrink @ surprise`.
-    start = shrink @ shrink @ score
+    precision = directions @ marginal.pulled(state, directions).T
+    shift = anchors.to_directions.sum(axis=1)
+    shift *= np.sqrt(max(1 / (shift @ shift) - 1 / (shift @ precision @ shift), 0))
+    sizes, turn = np.linalg.eigh(np.linalg.inv(precision) + np.outer(shift, shift))
+    shrink = turn * np.sqrt(sizes) @ turn.T
+    # The move from the peak is then `start - shrink @ surprise`.
+    start = np.linalg.solve(precision, directions @ state.score)
 
     marginal.only(nested).factor(given, state.sites)
     own = sum(np.ravel(term.at_rows(given) * term.leverage(given)) for term in terms)
@@ -158,9 +165,9 @@ def by_level(
     lower = np.linalg.cholesky(directions @ pulled.T)
     pulls = [marginal.pulled(state, one) for one in columns]
     residual -= start @ pulled
-    pulls.append(np.vstack([residual, shrink @ pulled]))
+    pulls += [np.vstack([residual, shrink @ pulled]), shift[None] @ pulled]
     levers = [
         one * state.sites.weight @ directions.T @ anchors.to_directions for one in varied.values()
     ]
-    unexplained_by = solve_triangular(lower, directions @ pulls[-1].T, lower=True)
-    return Slopes(terms, levers, _grams(level[:, 0], columns, pulls), unexplained_by)
+    unexplained_by = solve_triangular(lower, directions @ pulls[-2].T, lower=True)
+    return Slopes(terms, levers, _grams(level[:, 0], columns, pulls), unexplained_by, shift @ lower)

@@ -41,7 +41,9 @@ class Surface:
     def without(self, keys: Collection[str]) -> Self:
         """With these Gaussian terms adding nothing."""
         designs = {
-            key: design._replace(weight=design.weight * (key not in keys))
+            key: design._replace(weight=np.broadcast_to(0.0, design.weight.shape))
+            if key in keys
+            else design
             for key, design in self.bound.designs.items()
         }
         return replace(self, bound=replace(self.bound, designs=designs))

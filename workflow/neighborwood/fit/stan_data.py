@@ -14,10 +14,11 @@ from neighborwood.neighbors.segments import Segments
 
 # What stands for the terms that a model does not have.
 _COUNTS = """n_covariates n_exposures n_classes n_summaries n_leading n_spreads n_integrated
-    n_levered n_columns n_integrated_levels n_products"""
+    n_levered n_far n_columns n_integrated_levels n_products"""
 _ARRAYS = """coef_id covariates covariate_mean log_exposure effect_id summaries summarize
     summarized_peak spread_id spread_center spread_power spread_slope spread_floor spread_curvature
-    drift variance_share term_columns column_sd_id lever grams unexplained_by"""
+    drift variance_share term_columns column_sd_id lever grams unexplained_by shared_shift
+    far_center far_felt far_slope far_bend"""
 _ABSENT = {
     **dict.fromkeys(_COUNTS.split(), 0),
     **dict.fromkeys(_ARRAYS.split(), np.zeros(0)),
@@ -58,4 +59,4 @@ def stan_data(
     data |= layout_data(surface, segments, problem.route.layout)
     data |= level_data(problem, evidence, parameterization, ids)
     data |= model.family.stan_data(study.select(np.arange(0)) if likelihood else study, ids)
-    return data | (likelihood.stan_data() if likelihood else {}) | scalar_data(model, ids)
+    return data | (likelihood.stan_data(ids) if likelihood else {}) | scalar_data(model, ids)
