@@ -21,6 +21,8 @@ from neighborwood.model.families import VARIANCE_POWERS
 
 # In standard deviations, and the least that each may leave of a variance.
 _STEPS, _LEAST_LEFT = np.array([1.4, -1.4, 2.8, -2.8]), np.array([1, 0.3, 1, 0.03])
+# Heights below this are too slight to tell a floor.
+_SLIGHT = 0.3
 _FLOORS = 1 - np.geomspace(0.002, 0.99, 60)
 # For what is no variance. With these the warp is straight for three sd, and then levels off.
 _STRAIGHT_POWER, _STRAIGHT_FLOOR = 0.4, 0.25
@@ -122,7 +124,8 @@ class _Fitter:
         for at, along in enumerate(probes):
             growth = likelihood.growth(np.array([probe.free for probe in along]))[:, at]
             heights = self.remainder(likelihood, along)
-            floors = _FLOORS if free_floors[at] else [likelihood.floor[at]]
+            is_free = free_floors[at] and np.abs(heights).max() > _SLIGHT
+            floors = _FLOORS if is_free else [likelihood.floor[at]]
             fitted.append(min((*_parabola(growth, heights, floor), floor) for floor in floors))
         _, slope, curvature, floor = np.reshape(fitted, (-1, 4)).T
         return replace(likelihood, slope=slope, curvature=np.diag(curvature), floor=floor)
@@ -194,7 +197,7 @@ def fit_likelihood(
         np.zeros((len(leading), len(leading), count)),
     )
     base = replace(base, shares=_shares(probes, base))
-    is_fitted = [a.is_variance and not a.is_rough and a.place not in exact for a in axes]
+    is_fitted = [a.is_variance and not a.is_rough for a in axes]
     # The drift is per unit of the warp, and the warp's floor is fitted to what the drift leaves.
     floor = fitter.with_parabolas(fitter.with_drift(base, probes), probes, is_fitted).floor
     likelihood = fitter.with_drift(replace(base, floor=floor), probes)

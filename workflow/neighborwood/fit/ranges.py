@@ -7,7 +7,7 @@ from neighborwood.model.model import Model
 from neighborwood.model.priors import draw_prior
 from neighborwood.model.scalars import Scalar
 
-_POINTS = 120
+_POINTS, _MOST_MIXES = 120, 4
 # Compression holds this many standard deviations around a mode.
 _REACH = 5.0
 # Along a flat direction a normal approximation reaches much further than the posterior.
@@ -85,3 +85,9 @@ def with_kernels(model: Model, points: np.ndarray, kernels: np.ndarray) -> np.nd
     mixed, places = points[np.arange(len(kernels)) % len(points)], model.places(model.kernel_names)
     mixed[:, places] = kernels[:, places]
     return mixed
+
+
+def vague(model: Model, typical: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Kernels from all over the priors. Each comes with several mixes of the classes' effects."""
+    repeats = min(len(model.effects), _MOST_MIXES)
+    return with_kernels(model, typical, np.repeat(prior_range(model, False, rng), repeats, axis=0))

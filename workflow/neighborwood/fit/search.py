@@ -102,8 +102,7 @@ class Search:
         typical = ranges.around(model, centers, peak.covariance, self.rng)
         remote = ranges.outskirts(model, centers, peak.covariance, self.rng)
         if model.kernel_names and max(_strength(model, peak), self._variation(peak)) < _STRONG:
-            vague = ranges.with_kernels(model, typical, ranges.prior_range(model, False, self.rng))
-            remote = np.vstack([remote, vague])
+            remote = np.vstack([remote, ranges.vague(model, typical, self.rng)])
         return Found(surface, peak, rivals, typical, remote)
 
     def _other_kernels(self, surface: Surface, peak: Peak, guesses: np.ndarray) -> np.ndarray:
