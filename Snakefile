@@ -17,6 +17,7 @@ include: "workflow/rules/checks.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/calibration.smk"
 include: "workflow/rules/benchmark.smk"
+include: "workflow/rules/studies.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/status.smk"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.forests import FORESTS, write_forest
 from benchmarks.workloads import config_files
 from neighborwood.base.paths import SNAKEFILE
 
@@ -47,7 +48,9 @@ def _run(targets: list[str], folder: Path) -> dict[str, float]:
 def time_command(name: str, folder: Path) -> dict[str, float]:
     """Wall time, and the peak memory of all its processes together. Leaves its results there."""
     given = ["results/compiled/neighborhood.txt"]
-    if name.startswith(("simulated", "forest")):
+    if name.startswith("simulated"):
         given.append(f"results/{name}/simulated/plants.csv")
+    if name in FORESTS:
+        write_forest(name, folder)
     _run(given, folder)
     return _run([f"results/{name}/summary.csv"], folder)

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from benchmarks.measure import one_core
+from benchmarks.lme4_peer import measure_lme4
+from benchmarks.measure import Measure, one_core
 from benchmarks.numpyro_peer import measure_numpyro
 from benchmarks.peer_data import Workload
 from benchmarks.published_peer import measure_published
@@ -20,15 +21,17 @@ from neighborwood.base.study import Study
 from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.neighborhood import fit_neighborhood
-from neighborwood.fit.problem import Problem
+from neighborwood.model.bound import Bound
 from neighborwood.neighbors import search  # noqa: F401  (imports are not timed)
 from neighborwood.neighbors.files import read_segments, write_pairs, write_segments
-from neighborwood.posterior.stored import detail, values_of
+from neighborwood.posterior.posterior import Posterior
+from neighborwood.posterior.stored import detail
 from neighborwood.sampling.diagnostics import MIN_ESS
 
 log = logging.getLogger(__name__)
 # Short fits are noisy, so they are repeated with new seeds and the median one is reported.
-_REPEATS, _SHORT_SECONDS = 5, 5.0
+_REPEATS, _SHORT_SECONDS = 5, 3.0
+_MOST_PUBLISHED_LEVELS = 500
 
 
 @one_core()
@@ -52,7 +55,17 @@ def _gradient_seconds(tree: xr.DataTree) -> float:
     return tree.attrs["sampling_cpu_seconds"] / float(tree["sample_stats"]["n_steps"].sum())
 
 
-def compare(name: str, study: Study, model: ModelSettings, peers_python: Path) -> pd.DataFrame:
+def _ratio(peer: Measure, ess: float, seconds: float) -> float:
+    """Of effective draws a second or, against lme4, of seconds."""
+    ratio = peer.cpu_seconds / seconds
+    # A peer that fails to converge is credited with the least ESS that would have passed.
+    ratio *= 1 if np.isnan(peer.ess) else ess / max(peer.ess, MIN_ESS)
+    return float(f"{ratio:.{1 if peer.extrapolated else 2}g}")
+
+
+def compare(
+    name: str, study: Study, model: ModelSettings, peers_python: Path, rscript: Path
+) -> pd.DataFrame:
     """A row for each peer."""
     with tempfile.TemporaryDirectory() as scratch:
         runs = [_ours(study, model, Path(scratch), seed=1)]
@@ -61,19 +74,25 @@ def compare(name: str, study: Study, model: ModelSettings, peers_python: Path) -
         speeds = [run["ess"] / run["seconds"] for run in runs]
         ours = runs[np.argsort(speeds)[len(runs) // 2]]
         segments = read_segments(Path(scratch))
-        workload = Workload(Problem.of(study, model), segments, values_of(ours["tree"]))
+        posterior, stages = Posterior.of(ours["tree"], study), ours["stages"]
+        bound = Bound.of(posterior.model, study)
+        workload = Workload(
+            bound, segments, posterior.values(bound, 4000, np.random.default_rng(1))[0]
+        )
         log.info("Timing the peers")
-        peers = {
-            "published": measure_published(workload),
-            "numpyro": measure_numpyro(workload, peers_python),
-        }
+        peers = measure_numpyro(
+            workload, peers_python, stages["neighbor search"] + stages["compression"]
+        )
+        if workload.draws.shape[1] <= _MOST_PUBLISHED_LEVELS:
+            peers["published"] = measure_published(workload)
+        if not model.adds_sources:
+            peers["lme4"] = measure_lme4(workload, model, rscript, stages["neighbor search"])
     speed = ours["ess"] / ours["seconds"]
     return pd.DataFrame(
         {
             "workload": name,
             "peer": peer,
-            # A peer that fails to converge is credited with the least ESS that would have passed.
-            "ratio": speed * measure.cpu_seconds / max(measure.ess, MIN_ESS),
+            "ratio": _ratio(measure, ours["ess"], ours["seconds"]),
             "method": measure.method,
             "extrapolated": measure.extrapolated,
             "focal_rows": len(study.focal),

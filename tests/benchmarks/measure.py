@@ -42,7 +42,10 @@ class Measure:
     """Between the peer's posterior means and ours, in our posterior standard deviations."""
 
     @classmethod
-    def of_draws(cls, workload: Workload, draws: np.ndarray, **measured: object) -> Self:
+    def of_draws(cls, workload: Workload, draws: np.ndarray | None, **measured: object) -> Self:
+        """A peer that was not run is credited with 4,000 independent draws."""
+        if draws is None:
+            return cls(ess=4000, largest_mean_gap=np.nan, **measured)  # type: ignore[arg-type]
         ours = workload.draws
         gaps = np.abs(draws.mean(axis=(0, 1)) - ours.mean(axis=0)) / ours.std(axis=0)
         found = {"ess": slowest_ess(draws), "largest_mean_gap": float(gaps.max())}

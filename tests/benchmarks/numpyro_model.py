@@ -23,7 +23,10 @@ Data = dict[str, Any]
 _COEF = 7
 _WARMUP = 75
 _MOST_DENSE_CELLS = 20_000_000
-_LONGEST_REAL_RUN = 120.0
+_LONGEST_REAL_RUN = 60.0
+# A run that is not made is credited with this many steps a draw, as few as NUTS ever takes here.
+_FEWEST_STEPS = 7
+_MOST_DENSE_METRIC = 500
 
 
 def _kernel(data: Data, distance: np.ndarray, decay: Any) -> Any:
@@ -116,9 +119,13 @@ def _model(data: Data, layout: str) -> Callable[[Any], tuple[Any, Any]]:
         linked = in_units[0] + data["covariates"] @ coef + effect @ crowding
         levels = free[len(estimated) :]
         if data["n_levels"]:
-            total += dist.Normal(0, scalars[-1] ** data["centering"]).log_prob(levels).sum()
-            levels = levels * scalars[-1] ** (1 - data["centering"])
-            linked += levels[data["level"] - 1]
+            sds = jnp.repeat(jnp.array(scalars[effects.stop :]), data["n_levels"])
+            total += dist.Normal(0, sds ** data["centering"]).log_prob(levels).sum()
+            levels = levels * sds ** (1 - data["centering"])
+            *slopes, intercepts = levels.reshape(data["n_terms"], -1)[:, data["level"] - 1]
+            linked += intercepts
+            for c, slope in enumerate(slopes):
+                linked += slope * (crowding[c] - center[c]) / spread[c]
         for at in estimated:
             is_users = data["prior_is_users"][at]
             total += _log_prior((in_units if is_users else scalars)[at], *data["priors"][at])
@@ -137,12 +144,12 @@ def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 
 def _gradient_seconds(data: Data, layout: str, free: np.ndarray) -> float:
     gradient = jax.grad(_model(data, layout), has_aux=True)
-    points = free[: int(np.clip(5e7 / data["n_pairs"], 10, 2000))]
+    points = free[: int(np.clip(5e7 / (data["n_pairs"] + 10 * data["n_focal"]), 10, 2000))]
     at_all = jax.jit(lambda rows: jax.lax.map(gradient, rows)).lower(points).compile()
     return min(_timed(at_all, points)[1] for _ in range(2)) / len(points)
 
 
-def _sample(data: Data, layout: str, free: np.ndarray, draws: int) -> Data:
+def _sample(data: Data, layout: str, free: np.ndarray, draws: int = 1000) -> Data:
     model = _model(data, layout)
     start, step = hmc(lambda point: model(point)[0], algo="NUTS")
 
@@ -180,16 +187,22 @@ def measure(exact: Data, scale: float, compressed: Data, free: np.ndarray) -> Da
     fits_dense = exact["n_focal"] * exact["n_sizes"] * exact["n_classes"] < _MOST_DENSE_CELLS
     layouts = ["segment_sum", "dense"] if fits_dense else ["segment_sum"]
     gradient, layout = min((_gradient_seconds(exact, one, free) * scale, one) for one in layouts)
-    is_real = scale == 1 and gradient * 40_000 < _LONGEST_REAL_RUN
-    if is_real:
-        found = _sample(exact, layout, free, 1000) | {"method": f"{layout}, run in full"}
+    quick = _gradient_seconds(compressed, "compressed", free)
+    if quick * 40_000 < _LONGEST_REAL_RUN and free.shape[1] <= _MOST_DENSE_METRIC:
+        short = _sample(compressed, "compressed", free) | {"method": "run in full"}
     else:
-        found = _sample(compressed, "compressed", free, 1000)
-        found["cpu_seconds"] = gradient * found["gradients"]
-        found["method"] = (
-            f"{layout} gradient time x steps on the same posterior with compressed crowding"
-        )
-    return found | {"gradient_seconds": gradient, "extrapolated": not is_real}
+        steps = 4 * (_WARMUP + 1000) * _FEWEST_STEPS
+        short = {"draws": None, "gradients": steps, "cpu_seconds": quick * steps}
+        short |= {"compile_seconds": np.nan, "method": f"{_FEWEST_STEPS} steps a draw"}
+    short |= {"gradient_seconds": quick, "extrapolated": short["draws"] is None}
+    long = short | {"cpu_seconds": gradient * short["gradients"], "extrapolated": True}
+    long |= {"gradient_seconds": gradient, "method": f"{layout} gradient time x those steps"}
+    if scale == 1 and gradient * 40_000 < _LONGEST_REAL_RUN / 2:
+        long |= _sample(exact, layout, free) | {
+            "method": f"{layout}, run in full",
+            "extrapolated": False,
+        }
+    return {"numpyro": long, "numpyro_compressed": short}
 
 
 if __name__ == "__main__":

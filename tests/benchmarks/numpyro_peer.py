@@ -9,35 +9,29 @@ import numpy as np
 
 from benchmarks.measure import Measure, one_core
 from benchmarks.peer_data import Workload
-from neighborwood.model import names
 
 
 def _on_its_scale(workload: Workload) -> tuple[np.ndarray, np.ndarray]:
     """Our draws as numpyro_model.py parameterizes them, and how far each level is centered."""
-    problem, values, free = workload.problem, workload.values, workload.draws.copy()
-    study, adds_sources = problem.study, problem.model.adds_sources
-    for name, column in study.covariates.items():
-        free[:, 0] += values[f"coef[{name}]"] * column.mean()
-    moments = (names.by_class(moment, study) for moment in ("crowding_mean", "crowding_sd"))
-    for effect, mean, sd in zip(problem.effects, *moments, strict=True):
-        free[:, 0] += 0 if adds_sources else values[effect] * values[mean]
-        free[:, problem.place(effect)] *= values[mean if adds_sources else sd]
-    levels, centering = free[:, len(problem.estimated) :], np.zeros(0)
-    if problem.terms:
-        group_sd = values[problem.term_sds[0].name][:, None]
-        centering = np.clip(1 - levels.var(axis=0) / np.mean(group_sd**2), 0, 1)
-        levels /= group_sd ** (1 - centering)
+    standardized = workload.bound.model.standardize(workload.values)
+    columns, centerings = [standardized[name] for name in workload.estimated], [np.zeros(0)]
+    for term in workload.terms:
+        levels, sd = workload.values[term.key], standardized[term.sd.name][:, None]
+        centerings.append(np.clip(1 - levels.var(axis=0) / np.mean(sd**2), 0, 1))
+        columns.append(levels / sd ** (1 - centerings[-1]))
+    free = np.column_stack(columns)
     free[:, workload.positive] = np.log(free[:, workload.positive])
-    return free, centering
+    return free, np.concatenate(centerings)
 
 
-def measure_numpyro(workload: Workload, python: Path) -> Measure:
+def measure_numpyro(workload: Workload, python: Path, compressing: float) -> dict[str, Measure]:
+    """Over the pairs, and with our compression, for which it is charged `compressing` seconds."""
     free, centering = _on_its_scale(workload)
     exact, scale = workload.exact()
     task = {
         "exact": exact | {"centering": centering},
         "scale": scale,
-        "compressed": workload.compressed() | {"centering": centering},
+        "compressed": workload.compressed | {"centering": centering},
         "free": free,
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -46,4 +40,6 @@ def measure_numpyro(workload: Workload, python: Path) -> Measure:
         script = Path(__file__).with_name("numpyro_model.py")
         with one_core():
             subprocess.run([python, "-I", script, given, answer], check=True)
-        return Measure.of_draws(workload, **pickle.loads(answer.read_bytes()))
+        found = pickle.loads(answer.read_bytes())
+    found["numpyro_compressed"]["cpu_seconds"] += compressing
+    return {peer: Measure.of_draws(workload, **one) for peer, one in found.items()}

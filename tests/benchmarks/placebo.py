@@ -18,12 +18,12 @@ from neighborwood.tidy.build import build_study
 # By dataset: its example, what is cut from it, the radius, and how many maps are tried.
 DATASETS = {
     "SCBI growth, whole plot": ("scbi_growth", "whole", 20, 10),
-    "SCBI survival, whole plot": ("scbi_survival", "whole", 20, 8),
-    "SCBI growth, single species": ("scbi_growth", "species", 20, 20),
+    "SCBI survival, whole plot": ("scbi_survival", "whole", 20, 6),
+    "SCBI growth, single species": ("scbi_growth", "species", 20, 16),
     "SCBI survival, single species": ("scbi_survival", "species", 20, 16),
-    "SCBI growth, 1 ha": ("scbi_growth", "hectare", 10, 20),
+    "SCBI growth, 1 ha": ("scbi_growth", "hectare", 10, 16),
     "SCBI survival, 1 ha": ("scbi_survival", "hectare", 10, 16),
-    "lodgepole": ("lodgepole", "whole", 10, 30),
+    "lodgepole": ("lodgepole", "whole", 10, 44),
 }
 # In residual standard deviations of growth, or in log odds, per standard deviation of crowding.
 PLANTED, PLANTED_DECAY = -0.15, 0.25
@@ -45,7 +45,7 @@ def _piece(study: Study, cut: str, number: int) -> tuple[pd.DataFrame, pd.DataFr
             focal["species"] == focal["species"].value_counts().index[number % _COMMONEST]
         ], plants
     if cut == "hectare":
-        column, row = number % 4, number // 4 % 6
+        column, row = divmod(number * 7 % 24, 6)
         return tuple(t[(t["x"] // 100 == column) & (t["y"] // 100 == row)] for t in (focal, plants))
     return focal, plants
 

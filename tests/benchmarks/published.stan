@@ -1,5 +1,5 @@
 // The case study's approach, written from its equations: scalar loops over segments, and the
-// parameters as printed. The data are those of benchmark/peer_data.py.
+// parameters as printed. The data are those of peer_data.py.
 functions {
   #include functions/priors.stan
   #include functions/kernels.stan

@@ -64,7 +64,7 @@ def measure_published(workload: Workload) -> Measure:
     data, scale = workload.exact()
     gradient, starts = scale * _gradient_seconds(data, free), free[:: len(free) // CHAINS]
     is_real = workload.segments.size <= _REAL_PAIRS
-    is_normal = not is_real and len(workload.problem.study.focal) > _COUNTED_ROWS
+    is_normal = not is_real and len(workload.bound.study.focal) > _COUNTED_ROWS
     if is_real:
         method = "run in full"
         with one_core():
@@ -77,7 +77,7 @@ def measure_published(workload: Workload) -> Measure:
         draws, steps, _ = _default_run(_NORMAL, shape, starts)
     else:
         method = "gradient time x steps on the same posterior with compressed crowding"
-        draws, steps, _ = _default_run(_PUBLISHED, workload.compressed(), starts)
+        draws, steps, _ = _default_run(_PUBLISHED, workload.compressed, starts)
     draws[..., positive] = np.exp(draws[..., positive])
     measure = Measure.of_draws(
         workload,

@@ -6,9 +6,14 @@ BENCHMARKS = ROOT / "tests" / "benchmarks"
 
 
 @plain_errors()
-def workload_tables(wildcards):
+def benchmark_code(wildcards):
     if not BENCHMARKS.is_dir():
-        raise InputError("The benchmark runs from a clone of the repository only.")
+        raise InputError("The benchmark and the studies run from a clone of the repository only.")
+    return [checksum(file) for file in sorted(BENCHMARKS.glob("*.*"))]
+
+
+def workload_tables(wildcards):
+    benchmark_code(wildcards)
     names = yaml.safe_load((BENCHMARKS / "workloads.yaml").read_bytes())["datasets"]
     return [f"results/benchmarks/workloads/{name}.csv" for name in names]
 
@@ -27,9 +32,25 @@ rule install_peers:
         "(python -m venv {output:q} && {output:q}/bin/pip install --no-deps -r {input:q}) &>{log:q}"
 
 
+rule install_r:
+    input:
+        str(ROOT / "envs" / "peers-r.txt"),
+    output:
+        directory("results/benchmarks/r"),
+    log:
+        "results/logs/benchmarks/r.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        '"$(type -P micromamba || type -P mamba || type -P conda)" create --yes --override-channels'
+        ' --channel conda-forge --prefix "$PWD"/{output:q} --file {input:q} &>{log:q}'
+
+
 rule benchmark_workload:
     input:
         peers=rules.install_peers.output[0],
+        r=rules.install_r.output[0],
     output:
         "results/benchmarks/workloads/{workload,\\w+}.csv",
     log:
@@ -43,7 +64,7 @@ rule benchmark_workload:
         runtime=minutes(),
     params:
         code=code("fit.py", stan="neighborhood", stage=STEM_MAP.fit),
-        benchmark=lambda w: [checksum(file) for file in sorted(BENCHMARKS.glob("*.*"))],
+        benchmark=benchmark_code,
     script:
         "../scripts/benchmark_workload.py"
 

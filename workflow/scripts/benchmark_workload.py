@@ -6,7 +6,7 @@ from neighborwood.base.job import reporting
 from neighborwood.base.output import write_csv
 from neighborwood.base.paths import ROOT
 from neighborwood.base.study import Study
-from neighborwood.posterior.fitted import model_of
+from neighborwood.posterior.posterior import settings_of
 from neighborwood.posterior.stored import load_posterior
 
 sys.path.insert(0, str(ROOT / "tests"))
@@ -17,7 +17,8 @@ with reporting(snakemake), TemporaryDirectory() as scratch:
     name = snakemake.wildcards.workload
     command = time_command(name, Path(scratch))
     results = Path(scratch) / "results" / name
-    model = model_of(load_posterior(next(results.glob("*/posterior.nc"))))
+    settings = settings_of(load_posterior(next(results.glob("*/posterior.nc"))))
     python = Path(snakemake.input.peers) / "bin" / "python"
-    table = compare(name, Study.load(results / "study"), model, python)
+    rscript = Path(snakemake.input.r).resolve() / "bin" / "Rscript"
+    table = compare(name, Study.load(results / "study"), settings, python, rscript)
     write_csv(table.assign(**command), Path(snakemake.output[0]))
