@@ -131,7 +131,7 @@ transformed parameters {
     array[n_classes] vector[n_rows] crowding;
     (crowding, crowding_mean, crowding_sd) = sum_neighbors(
       kernel_weights(kernel, distance, scalars[decay_id], scalars[shape_id]),
-      exp(scalars[size_exponent_id] * log_size),
+      size_weights(log_size, scalars[size_exponent_id]),
       n_rows, cell, pair, neighbor, position, n_neighbors, projection, vectors);
 
     // 2. Let each class's effect vary among focal plants.
@@ -147,11 +147,9 @@ transformed parameters {
     }
 
     // 3. Add up the intercept, the neighbors' effect and the covariates.
-    vector[n_rows] predictor = adds_sources
-      ? log_sources(n_rows, scalars[intercept_id], scalars[effect_id], deviation, crowding, crowding_mean)
-      : crowded(n_rows, scalars[intercept_id], scalars[effect_id], deviation, crowding, crowding_mean, crowding_sd);
-    if (n_covariates) predictor += covariates * scalars[coef_id];
-    if (n_exposures) predictor += log_exposure;
+    vector[n_rows] predictor = add_up(
+      adds_sources, scalars[intercept_id], scalars[effect_id], deviation, crowding, crowding_mean,
+      crowding_sd, covariates, scalars[coef_id], log_exposure);
 
     // 4. Add the effects of groups and habitat.
     vector[n_scalars] unshifted = scalars;
@@ -166,53 +164,36 @@ transformed parameters {
                     pull, pull_row, first_pull[first : last + 1], predictor),
         scalars[sigma_id], is_partner[g]);
       scalars = take_back_jacobian(scalars, taken, is_partner[g], is_positive);
-      predictor += sparse_times(entry, entry_level, first_entry[g - n_varied],
-                                level_effect[first : last] - taken);
+      predictor = with_levels(predictor, level_effect[first : last], taken, entry, entry_level,
+                              first_entry[g - n_varied]);
     }
 
     // 5. Observe the responses: through their summaries, or one by one.
-    log_likelihood = 0;
     vector[n_summaries ? n_far : n_rows] observed;
     if (n_summaries) {
-      vector[n_summaries] expected = summarize * predictor - summarized_peak, surprise;
-      (surprise, log_likelihood) = condense(
-        summaries, n_leading, expected, free[spread_id] - spread_center, spread_power,
-        spread_floor, spread_slope, spread_curvature, drift, variance_share);
-      log_likelihood += n_integrated == 0 ? -0.5 * dot_self(surprise) : integrate_levels(
-        grams, unexplained_by, shared_shift, term_columns, surprise,
-        scalars[column_sd_id]
-        .* (lever * leverages(n_levered, n_rows, crowding, crowding_mean, crowding_sd)));
-      if (n_far) {
-        observed = far_felt * expected;
-        // The summaries hold these rows to second order already.
-        log_likelihood -= dot_product(observed, far_slope + 0.5 * far_bend .* observed);
-        observed += far_center;
-      }
+      (log_likelihood, observed) = observe_summaries(
+        predictor, summaries, summarize, summarized_peak, n_leading, free[spread_id], spread_center,
+        spread_power, spread_floor, spread_slope, spread_curvature, drift, variance_share,
+        grams, unexplained_by, shared_shift, term_columns,
+        level_amounts(lever, scalars[column_sd_id], n_levered, crowding, crowding_mean, crowding_sd),
+        far_felt, far_center, far_slope, far_bend);
     } else {
+      log_likelihood = 0;
       observed = predictor;
     }
-    if (n_measures) {
-      log_likelihood += observe_measures(family, measure, observed, scalars[sigma_id],
-                                         scalars[sigma_exponent_id], log_focal_size, log_scatter,
-                                         scalars[tails_id]);
-    } else if (n_intervals) {
-      log_likelihood += observe_survival(years_survived, died, interval, observed);
-    } else if (n_counts) {
-      log_likelihood += observe_counts(family, count, trials, observed, scalars[tails_id]);
-    }
+    log_likelihood += observe(
+      family, observed, measure, count, trials, years_survived, died, interval, scalars[sigma_id],
+      scalars[sigma_exponent_id], log_focal_size, log_scatter, scalars[tails_id]);
   }
 }
 model {
   target += log_likelihood;
-  for (g in 1 : n_groupings) {
-    level_effect[first_level[g] : last_level[g]] ~ normal(0, scalars[sd_id[g]]);
-  }
+  target += levels_prior(level_effect, scalars[sd_id], first_level, last_level);
   for (at in 1 : n_estimated) {
     if (!prior_is_users[at]) scalars[at] ~ prior(priors[at]);
   }
   if (sum(prior_is_users)) {
     users_priors_lp(scalars, priors, prior_is_users, per_class, intercept_id, effect_id,
-                    adds_sources, dot_product(covariate_mean, scalars[coef_id]), crowding_mean,
-                    crowding_sd);
+                    adds_sources, covariate_mean, coef_id, crowding_mean, crowding_sd);
   }
 }

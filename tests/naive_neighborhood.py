@@ -97,6 +97,14 @@ class NaivePosterior:
         return {c: (weight * m).sum(axis=1) for c, m in zip(self.suffixes, self.masks, strict=True)}
 
     def at_rows(self, sd, effects):
+        focal = self.study.focal
+        if sd.startswith("slope_sd"):
+            light = self.study.covariates["light"].to_numpy()
+            return effects[np.unique(focal["species"], return_inverse=True)[1]] * (
+                light - light.mean()
+            )
+        if sd.startswith("habitat_sd"):
+            return self.problem.bound.designs[f"levels of {sd}"].matrix @ effects
         group = sd.removeprefix("group_sd[")[:-1]
         column = self.study.groups.get(group, self.study.focal.get("effect_group"))
         return effects[np.unique(column, return_inverse=True)[1]]

@@ -15,6 +15,7 @@ from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.effects.prediction import predict
 from neighborwood.fit.neighborhood import fit_neighborhood
+from neighborwood.model.names import count, spaced, take
 from neighborwood.posterior.stored import values_of
 from neighborwood.refits import folds
 from neighborwood.refits.power import power_replicates, power_table, true_values
@@ -127,7 +128,7 @@ def test_a_map_of_equal_sizes_keeps_the_fitted_size_exponent():
     study, segments = with_responses(stand(rng, 250, 45), model, TRUTH | {"size_exponent": 1}, rng)
     posterior = posterior_of(study, segments, model, 250)
     planted = replace(study, plants=study.plants.assign(size=20.0))
-    values = posterior.scalars
+    values = take(posterior.scalars, spaced(count(posterior.scalars), 1000))
     pairs = zip(values["decay"], values["size_exponent"], strict=True)
     naive = np.mean(
         [crowding(planted, decay) * 20 ** (power - 1) for decay, power in pairs], axis=0

@@ -13,7 +13,7 @@ from scipy.special import expit
 from neighborwood.base.errors import InputError
 from neighborwood.checks import correlogram as correlogram_module
 from neighborwood.checks.correlogram import correlogram
-from neighborwood.checks.evidence import weigh_evidence
+from neighborwood.checks.evidence import weigh_difference, weigh_evidence
 from neighborwood.checks.identifiability import identifiability
 from neighborwood.checks.predictive import PREDICTED, predictive_checks
 from neighborwood.config.model import ModelSettings
@@ -123,9 +123,21 @@ def test_an_effect_that_must_be_positive_is_no_evidence():
     study, tie, values = stand(np.random.default_rng(2)), Difference(1, 2), one_draw(effect=0.3)
     signed = bound_to(study, ModelSettings(family="poisson", radius=6)).model
     added = bound_to(study, ModelSettings(family="poisson", radius=6, link="identity")).model
-    assert weigh_evidence(signed, values, tie).verdict == "weak"
-    assert weigh_evidence(added, values, tie).verdict == "none"
-    assert weigh_evidence(added, values, Difference(20, 5)).verdict == "clear"
+    assert weigh_evidence(signed, values, tie, None).verdict == "clear"
+    assert weigh_evidence(added, values, tie, None).verdict == "none"
+    assert weigh_evidence(added, values, Difference(20, 5), None).verdict == "clear"
+
+
+@pytest.mark.parametrize(
+    ("errors", "placebo_p", "scenarios", "verdict"),
+    [(1.5, 0.01, 1, "none"), (2.3, 0.01, 1, "clear"), (2.3, 0.01, 6, "weak"), (5, 0.2, 1, "weak")],
+)
+def test_a_clear_effect_outlasts_selection_and_placebos(errors, placebo_p, scenarios, verdict):
+    model = bound_to(stand(np.random.default_rng(2)), NORMAL).model
+    values = {"effect": stats.norm.ppf(np.linspace(0.0001, 0.9999, 4000), errors)}
+    evidence = weigh_evidence(model, values, Difference(50, 5), placebo_p, scenarios)
+    assert evidence.verdict == verdict
+    assert weigh_difference(evidence, values["effect"] + 9, 0.01, 1).verdict == verdict
 
 
 def test_one_more_neighbor_is_what_planting_one_does():

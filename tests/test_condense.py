@@ -114,7 +114,7 @@ def test_the_stan_program_samples_what_the_check_judges(varied, monkeypatch):
     assert {"iter_warmup", "max_treedepth", "metric"} < set(detail(tree, "sampler"))
 
 
-@pytest.mark.parametrize("design", ["normal, small levels", "bernoulli, rare deaths"])
+@pytest.mark.parametrize("design", ["normal, varying effects", "poisson, sparse"])
 def test_the_condensed_posterior_is_the_exact_one(design, monkeypatch):
     monkeypatch.setattr(agreement, "ROWS", 1200)
     table = agreement.agreement(design, seed=1)

@@ -8,7 +8,7 @@ import pytest
 
 from naive_neighborhood import NaivePosterior
 from neighborwood.base.clock import Clock
-from neighborwood.base.study import CONSPECIFIC_CLASSES
+from neighborwood.base.study import CONSPECIFIC_CLASSES, Habitat
 from neighborwood.condense.nodes import Basis
 from neighborwood.condense.projection import Projection
 from neighborwood.condense.surface import Surface, kernels_at
@@ -109,6 +109,11 @@ STRUCTURES = {
     "survival": ("bernoulli", {"focal": ["interval"], "groups": (3,)}, {"size_exponent": 1.0}),
     "scaled sigma": ("normal", {"sigma_scales_with_size": True}, {"size_exponent": "none"}),
     "scaled t": ("student_t", {"sigma_scales_with_size": True, "groups": (2,)}, {}),
+    "habitat and slopes": (
+        "poisson",
+        {"habitat": Habitat((9.0,)), "size_covariate": "light", "groups": (2,)},
+        {},
+    ),
     "user's priors": ("lognormal", {"groups": (3,)}, {"priors": USERS_PRIORS}),
     "varying effects": (
         "normal",

@@ -15,6 +15,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from neighborwood.base.description import Description, RowCount
 from neighborwood.base.output import write_csv
+from neighborwood.base.study import Habitat
 from neighborwood.checks.assessment import assess
 from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
@@ -106,7 +107,7 @@ def test_the_true_kernel_leads_and_a_small_radius_is_called_too_small(analyze):
     assert (
         said["Is the radius large enough?"] == "A radius of 12 m is large enough. Too small: 4 m."
     )
-    assert said["Could it be habitat instead?"] == "The residuals show no spatial structure."
+    assert said["Is spatial structure left over?"] == "The residuals show no spatial structure."
     assert said["Does the model reproduce the data?"].startswith("Yes")
     low, high = re.search(r"interval (\S+) to (\S+)\)", said["How far does it reach?"]).groups()
     assert float(low) < least_squares_halving_distance(study) < float(high)
@@ -117,17 +118,28 @@ def test_a_small_radius_is_called_too_small_with_no_other_to_compare(analyze):
     assert findings(page)["Is the radius large enough?"] == "A radius of 5 m is too small."
 
 
-def test_habitat_behind_density_and_growth_is_flagged(analyze):
+def fertile_east():
     rng = np.random.default_rng(4)
     study = stand(rng, 500, 100)
     # Fertility rises from west to east. Plants grow denser and faster there, and never interact.
     plants = study.plants.assign(x=100 * rng.beta(2, 1, 500))
     growth = 1 + 0.01 * plants["x"] + rng.normal(0, 0.2, 500)
-    study = replace(study, plants=plants, focal=plants.assign(response=growth))
-    said = findings(analyze(study, {"gaussian": {}})[0])
-    assert said["Do neighbors matter for growth?"].startswith("Yes"), "the data do not mislead"
+    return replace(study, plants=plants, focal=plants.assign(response=growth))
+
+
+def test_habitat_behind_density_and_growth_is_flagged(analyze):
+    said = findings(analyze(fertile_east(), {"gaussian": {}})[0])
+    assert "higher with more crowding" in said["Do neighbors matter for growth?"], "no trap"
     assert said["Do neighbors matter for growth?"].endswith("residuals have spatial structure.")
-    assert "spatial structure is left" in said["Could it be habitat instead?"]
+    assert "spatial structure is left" in said["Is spatial structure left over?"]
+    assert said["Could it be habitat instead?"] == "Habitat was not allowed for."
+
+
+def test_with_habitat_those_data_give_no_evidence(analyze):
+    said = findings(analyze(replace(fertile_east(), habitat=Habitat((18.0,))), {"gaussian": {}})[0])
+    assert said["Do neighbors matter for growth?"] == "There is no evidence for a neighbor effect."
+    assert said["Could it be habitat instead?"] == "The estimates allow for patches of habitat."
+    assert said["Would any map have shown as much?"].startswith("Yes")
 
 
 def test_an_unconverged_fit_gives_no_result(analyze):
@@ -224,7 +236,7 @@ def test_a_browser_shows_the_report_with_names_as_text(built, tmp_path):
     command += [f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "probe.html").as_uri()]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=180, check=True)
     shown = html.unescape(done.stdout)
-    assert "images=7 broken=0 injected=0 outside=0 dead=0 overflow=0" in shown
+    assert "images=10 broken=0 injected=0 outside=0 dead=0 overflow=0" in shown
     for name in [*AWKWARD, "coef[=1+1 <script>]", "Do neighbors matter for <b>$g_{$ é?"]:
         assert name in shown
     assert shown.index("Do neighbors matter") < shown.index("We fitted a Bayesian")

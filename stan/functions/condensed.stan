@@ -93,3 +93,33 @@ real integrate_levels(data matrix grams, data matrix unexplained_by, data vector
   }
   return -0.5 * (squares - square(overlap) / precision + log(precision));
 }
+
+/**
+ * The condensed log likelihood, and the predictor of the rows that move far. Those are to be
+ * observed one by one, so the second order of their likelihood is taken out of the summaries'.
+ */
+tuple(real, vector) observe_summaries(
+    vector predictor, data vector summaries, data matrix summarize, data vector summarized_peak,
+    int n_leading, vector spread, data vector center, data vector power, data vector floor_share,
+    data vector slope, data matrix curvature, data matrix drift, data matrix variance_share,
+    data matrix grams, data matrix unexplained_by, data vector shared_shift,
+    array[] int term_columns, vector amounts, data matrix far_felt, data vector far_center,
+    data vector far_slope, data vector far_bend) {
+  vector[size(summaries)] expected = summarize * predictor - summarized_peak, surprise;
+  vector[size(center)] departure = spread - center;
+  real total;
+  (surprise, total) = condense(summaries, n_leading, expected, departure, power, floor_share, slope,
+                               curvature, drift, variance_share);
+  if (size(term_columns)) {
+    total += integrate_levels(grams, unexplained_by, shared_shift, term_columns, surprise, amounts);
+  } else {
+    total -= 0.5 * dot_self(surprise);
+  }
+  vector[size(far_center)] moved;
+  if (size(moved)) {
+    moved = far_felt * expected;
+    total -= dot_product(moved, far_slope + 0.5 * far_bend .* moved);
+    moved += far_center;
+  }
+  return (total, moved);
+}

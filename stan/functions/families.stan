@@ -37,3 +37,15 @@ real observe_measures(int family, data vector measure, vector predictor, real si
   if (family == 2) return student_t_lpdf(residual | degrees_of_freedom, 0, sigma);
   return normal_lpdf(residual | 0, sigma);
 }
+
+/** In the family whose arrays are not empty. `tails` is the degrees of freedom or dispersion. */
+real observe(int family, vector predictor, data vector measure, array[] int count,
+             array[] int trials, data vector years_survived, array[] int died, data vector interval,
+             real sigma, real sigma_exponent, data vector log_size, data vector log_scatter,
+             real tails) {
+  if (size(predictor) == 0) return 0;
+  if (size(interval)) return observe_survival(years_survived, died, interval, predictor);
+  if (size(count)) return observe_counts(family, count, trials, predictor, tails);
+  return observe_measures(family, measure, predictor, sigma, sigma_exponent, log_size, log_scatter,
+                          tails);
+}

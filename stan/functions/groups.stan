@@ -89,3 +89,20 @@ vector take_back_jacobian(vector scalars, real shift, array[] int is_partner,
   }
   return moved;
 }
+
+/** The predictor with a grouping's effects, less what its partners took back. */
+vector with_levels(vector predictor, vector effects, real taken, data vector entry,
+                   array[] int level, array[] int first) {
+  vector[size(effects)] net = effects - taken;
+  return predictor + sparse_times(entry, level, first, net);
+}
+
+/** The log density of every grouping's effects, given its standard deviation. */
+real levels_prior(vector effects, vector sd, array[] int first, array[] int last) {
+  real total = 0;
+  for (g in 1 : size(first)) {
+    total -= 0.5 * dot_self(effects[first[g] : last[g]]) / square(sd[g])
+             + (last[g] - first[g] + 1) * log(sd[g]);
+  }
+  return total;
+}

@@ -30,6 +30,10 @@ vector lognormal_kernel(data vector distance, real decay, real shape) {
          ./ ((2 * pi()) ^ 1.5 * shape * square(distance));
 }
 
+vector size_weights(data vector log_size, real size_exponent) {
+  return exp(size_exponent * log_size);
+}
+
 vector kernel_weights(int kernel, data vector distance, real decay, real shape) {
   if (kernel == 1) return gaussian_kernel(distance, decay);
   if (kernel == 2) return exponential_kernel(distance, decay);

@@ -36,11 +36,31 @@ vector log_sources(int n_rows, real background, vector effect, array[] vector de
   return log(total);
 }
 
-/** What a level's effect is multiplied by: each class's standardized crowding, and then a 1. */
-vector leverages(int n_classes, int n_rows, array[] vector crowding, vector center, vector spread) {
-  vector[n_classes * n_rows + 1] all = ones_vector(n_classes * n_rows + 1);
+/** The predictor without the effects of groups and habitat. */
+vector add_up(int adds_sources, real intercept, vector effect, array[] vector deviation,
+              array[] vector crowding, vector center, vector spread, data matrix covariates,
+              vector coef, data vector log_exposure) {
+  int n_rows = rows(covariates);
+  vector[n_rows] total;
+  if (adds_sources) total = log_sources(n_rows, intercept, effect, deviation, crowding, center);
+  else total = crowded(n_rows, intercept, effect, deviation, crowding, center, spread);
+  if (size(coef)) total += covariates * coef;
+  if (size(log_exposure)) total += log_exposure;
+  return total;
+}
+
+/**
+ * For slopes that are integrated out, how much of each of their columns one sd of them adds.
+ *
+ * @param lever takes each class's standardized crowding, and then a 1, to the columns
+ */
+vector level_amounts(data matrix lever, vector sd, int n_classes, array[] vector crowding,
+                     vector center, vector spread) {
+  if (size(sd) == 0) return sd;
+  vector[cols(lever)] leverage = ones_vector(cols(lever));
   for (c in 1 : n_classes) {
-    all[(c - 1) * n_rows + 1 : c * n_rows] = (crowding[c] - center[c]) * inv(spread[c]);
+    int n_rows = size(crowding[c]);
+    leverage[(c - 1) * n_rows + 1 : c * n_rows] = (crowding[c] - center[c]) * inv(spread[c]);
   }
-  return all;
+  return sd .* (lever * leverage);
 }

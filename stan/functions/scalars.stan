@@ -18,12 +18,12 @@ vector constrain_jacobian(vector free, data vector typical, data vector unit,
  * unit of crowding. So it takes a Jacobian.
  *
  * @param per_class for each scalar, the class by whose crowding it is standardized, or 0
- * @param covariate_part what the covariates add to the predictor at their means
  */
 void users_priors_lp(vector scalars, data array[] vector priors, array[] int prior_is_users,
                      array[] int per_class, int intercept_id, array[] int effect_id,
-                     int adds_sources, real covariate_part, vector crowding_mean,
-                     vector crowding_sd) {
+                     int adds_sources, data vector covariate_mean, array[] int coef_id,
+                     vector crowding_mean, vector crowding_sd) {
+  real covariate_part = dot_product(covariate_mean, scalars[coef_id]);
   for (at in 1 : size(priors)) {
     if (!prior_is_users[at]) continue;
     real factor = 1, value = scalars[at];

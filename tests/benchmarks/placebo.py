@@ -101,9 +101,11 @@ def intervals(dataset: str, number: int, habitat: str, is_planted: bool, seed: i
     else:
         entry |= {"family": "normal", "sigma_scales_with_size": True}
     has_classes, outcome, truth = example != "lodgepole", focal["response"], 0.0
+    # Conspecific and heterospecific effects are planted in turn.
+    planted = number % 2 * has_classes
     if is_planted:
         felt = _felt(focal, moved, radius)
-        outcome, truth = _planted(focal, felt[:, 1] if has_classes else felt.sum(axis=1), rng)
+        outcome, truth = _planted(focal, felt[:, planted] if has_classes else felt.sum(axis=1), rng)
     table = pd.concat(
         [
             focal.filter([*_COLUMNS, "interval"]).assign(outcome=outcome, role="focal"),
@@ -119,5 +121,5 @@ def intervals(dataset: str, number: int, habitat: str, is_planted: bool, seed: i
     effects = (tree["posterior"]["effect"] * tree["posterior"]["crowding_sd"]).to_numpy()
     low, high = np.quantile(effects.reshape(-1, 1 + has_classes), [0.025, 0.975], axis=0)
     found = {"dataset": dataset, "map": number, "habitat": habitat, "planted": is_planted}
-    found |= {"truth": [0.0] * has_classes + [truth], "low": low, "high": high}
+    found |= {"truth": truth * np.eye(1 + has_classes)[planted], "low": low, "high": high}
     return pd.DataFrame(found).assign(converged=bool(tree.attrs["converged"]))

@@ -13,8 +13,8 @@ from neighborwood.base.description import Description, Recipe, Split
 
 CONSPECIFIC_CLASSES = ("conspecific", "heterospecific")
 ONE_CLASS = ("all",)
-# The covariate that is part of habitat.
-OWN_DENSITY = "log density of its own species"
+# The covariates that are part of habitat.
+DENSITIES = ("own density", "own density, finer", "own density, squared")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Habitat:
 
     spacings: tuple[float, ...] = ()
     origin: tuple[float, float] = (0.0, 0.0)
+    clumping: tuple[float, float] | None = None
+    """The length and sd of the species' log density, if they clump."""
 
 
 @dataclass(frozen=True)

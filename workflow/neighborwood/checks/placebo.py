@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, OWN_DENSITY, is_mapped
+from neighborwood.base.study import CONSPECIFIC_CLASSES, DENSITIES, is_mapped
 from neighborwood.condense.blocks import Regression
 from neighborwood.condense.marginal import Marginal, State
 from neighborwood.condense.sites import Sites
@@ -76,7 +76,7 @@ class HeldKernel:
     def _regression(self, marginal: Marginal, state: State, has_habitat: bool) -> Regression:
         study = self.fitted.study
         covariates = study.covariates.drop(
-            columns=[] if has_habitat else [OWN_DENSITY], errors="ignore"
+            columns=[] if has_habitat else list(DENSITIES), errors="ignore"
         )
         others = np.array(
             [np.ones(len(study.focal)), *(one - one.mean() for _, one in covariates.items())]
@@ -132,9 +132,9 @@ class HeldKernel:
             return pd.DataFrame()
         values = {k: v for k, v in given.values.items() if k not in self.marginal.integrated}
         bare = self.marginal.only([t.key for t in terms if not t.is_nuisance])
-        if "habitat_coef" in values:
-            level = values["habitat_coef"] * self.fitted.study.covariates[OWN_DENSITY].mean()
-            values |= {"habitat_coef": 0 * level, "intercept": values["intercept"] + level}
+        for name in self.fitted.study.covariates.columns.intersection(DENSITIES):
+            level = values[f"habitat_coef[{name}]"] * self.fitted.study.covariates[name].mean()
+            values |= {f"habitat_coef[{name}]": 0 * level, "intercept": values["intercept"] + level}
         tables = []
         for has_habitat, marginal, point in (
             (True, self.marginal, given),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import OWN_DENSITY, Study, plots_of
+from neighborwood.base.study import DENSITIES, Study, plots_of
 from neighborwood.model.model import Model
 from neighborwood.model.names import Values, spaced
 from neighborwood.model.terms.base import Given
@@ -19,8 +19,9 @@ _MATERIAL = 0.5
 def habitat_part(model: Model, given: Given) -> np.ndarray:
     """What habitat adds to the predictor, of shape (draw, focal row)."""
     total = np.zeros(given.crowding.shape[:2])
-    if "habitat_coef" in model.scalars:
-        total += np.outer(given.values["habitat_coef"], given.study.covariates[OWN_DENSITY])
+    for name in DENSITIES:
+        if (coef := f"habitat_coef[{name}]") in model.scalars:
+            total += np.outer(given.values[coef], given.study.covariates[name])
     return total + sum(term.value(given) for term in model.gaussians if term.is_nuisance)
 
 

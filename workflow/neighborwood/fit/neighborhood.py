@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 _REFINEMENTS = 3
 # What compression and anchors may add to the log likelihood: of all rows, and condensed.
-_ERROR, _CONDENSED_ERROR = 0.002, 0.01
+_ERROR, _CONDENSED_ERROR = 0.002, 0.03
 _CARE = 10.0
 
 

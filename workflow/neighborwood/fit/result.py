@@ -66,7 +66,9 @@ def _widened(attempt: Attempt, sampler: Sampler) -> tuple[Values, dict[str, Any]
         "blocks": int(block.max()) + 1,
         "are_plots": bool(block.max() + 1 == plots_of(study).nunique()),
         "factors": {
-            name: factor for name, factor in factors if name not in (*model.spreads, "intercept")
+            name: factor
+            for name, factor in factors
+            if name not in (*model.spreads, "intercept") and not name.startswith("habitat")
         },
     }
 

@@ -148,7 +148,7 @@ class Search:
     def finely(self, basis: Basis | None, found: Found, error: float) -> Found:
         """With a projection that moves the log likelihood by about `error` at most."""
         for _ in range(3 if basis else 0):
-            tolerance = min(error / _amplitude(found), _LOOSEST)
+            tolerance = min(error / _amplitude(found), max(error / 5, _LOOSEST))
             surface = self._surface(basis, np.vstack([found.typical, found.remote]), tolerance)
             peak = find_peak(surface, self.marginal, found.peak.free, found.peak.state, [], 0.5)
             if _agree(self.model, found.peak, peak):

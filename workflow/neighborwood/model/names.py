@@ -22,6 +22,7 @@ DIMENSIONS = {
     "group_effect": "level",
     "slope_sd": "sloped",
     "slope_effect": "species",
+    "habitat_coef": "density",
     "habitat_sd": "field",
     "habitat": "node",
 }

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import OWN_DENSITY, Study, is_mapped, per_trial, plots_of, units_of
+from neighborwood.base.study import DENSITIES, Study, is_mapped, per_trial, plots_of, units_of
 from neighborwood.checks.correlogram import separated
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood
 from neighborwood.config.model import ModelSettings
@@ -74,7 +74,7 @@ def _learnable(study: Study, model: ModelSettings) -> tuple[list[str], ModelSett
     """The covariates that vary among these rows, and the model without priors for the others."""
     varied = [str(name) for name, column in study.covariates.items() if column.nunique() > 1]
     dropped = [f"coef[{name}]" for name in study.covariates if name not in varied]
-    dropped += [] if set(varied) - {OWN_DENSITY} else ["coef"]
+    dropped += [] if set(varied) - set(DENSITIES) else ["coef"]
     priors = {name: prior for name, prior in model.priors.items() if name not in dropped}
     return varied, model.model_copy(update={"priors": priors})
 

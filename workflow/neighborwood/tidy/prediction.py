@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import OWN_DENSITY, Study
+from neighborwood.base.study import Study
 from neighborwood.config.files import Source
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.read.table import folded
@@ -17,7 +17,7 @@ from neighborwood.tidy.build import assemble
 from neighborwood.tidy.description import describe
 from neighborwood.tidy.design import offer_computed, read_design
 from neighborwood.tidy.edges import trim_edges
-from neighborwood.tidy.habitat import own_density
+from neighborwood.tidy.habitat import own_densities
 from neighborwood.tidy.inputs import Inputs, Reader
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import BY_CENSUS
@@ -65,9 +65,9 @@ def study_for_prediction(
         identified = identified.drop(columns="effect_group", errors="ignore")
     audit = audit_table(inputs.tables, design.rosters)
     covariates = terms.coded(values[kept], fitted.recipe.coding, focal.rows)
-    if OWN_DENSITY in fitted.covariates:
+    if fitted.habitat and fitted.habitat.clumping:
         # Thinning does not change the ground, so it is the fitted map that tells of it.
-        covariates[OWN_DENSITY] = own_density(fitted, identified)
+        covariates = own_densities(fitted, identified).join(covariates)
     return replace(
         study,
         focal=identified,

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import OWN_DENSITY, Study
+from neighborwood.base.study import DENSITIES, Study
 from neighborwood.model.names import Values
 from neighborwood.model.scalars import Ids, Scalar
 from neighborwood.model.terms.base import Equation, Given, Term, Units
@@ -42,8 +42,8 @@ class Covariates(Term):
             raise InputError(f"The covariate '{constant[0]}' is the same for every focal plant.")
         # Density is not standardized, so that it can do little where a species hardly clumps.
         scalars = [
-            Scalar.normal("habitat_coef", 0.0, unit, 1.0)
-            if name == OWN_DENSITY
+            Scalar.normal(f"habitat_coef[{name}]", 0.0, unit, 1.0)
+            if name in DENSITIES
             else Scalar.normal(f"coef[{name}]", 0.0, unit / sd, 2.5)
             for name, sd in spreads.items()
         ]
@@ -73,9 +73,9 @@ class Covariates(Term):
         }
 
     def equation(self, distance: Callable[[float], str]) -> Equation:
-        named = [f"coef[{name}]·{name}" for name in self.names if name != OWN_DENSITY]
-        density = (f"habitat includes habitat_coef·(smoothed {OWN_DENSITY})",)
-        return Equation(" + ".join(named), density * (OWN_DENSITY in self.names))
+        named = [f"coef[{name}]·{name}" for name in self.names if name not in DENSITIES]
+        density = ("habitat includes habitat_coef·(smooths of the log density of its own species)",)
+        return Equation(" + ".join(named), density * (len(named) < len(self.names)))
 
 
 @dataclass(frozen=True)
