@@ -15,10 +15,10 @@ from scipy.spatial.distance import pdist, squareform
 
 from neighborwood.base.description import Description, RowCount
 from neighborwood.base.output import write_csv
-from neighborwood.base.study import Habitat
 from neighborwood.checks.assessment import assess
 from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
+from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.fit.neighborhood import fit_neighborhood
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.page.parts import Picture
@@ -29,6 +29,7 @@ from neighborwood.posterior.stored import save_posterior
 from neighborwood.report import analysis as analysis_module
 from neighborwood.report.analysis import Analysis
 from neighborwood.report.stem_map import Extras, stem_map_report
+from neighborwood.tidy.habitat import with_habitat
 from project import Project
 from stands import stand, with_responses
 
@@ -136,10 +137,13 @@ def test_habitat_behind_density_and_growth_is_flagged(analyze):
 
 
 def test_with_habitat_those_data_give_no_evidence(analyze):
-    said = findings(analyze(replace(fertile_east(), habitat=Habitat((18.0,))), {"gaussian": {}})[0])
+    study = fertile_east()
+    study = replace(study, plants=study.plants.assign(plot="a"), focal=study.focal.assign(plot="a"))
+    settings = TidySettings(plants="stems.csv", response="growth", family="normal")
+    said = findings(analyze(with_habitat(study, settings), {"gaussian": {}})[0])
     assert said["Do neighbors matter for growth?"] == "There is no evidence for a neighbor effect."
     assert said["Could it be habitat instead?"] == "The estimates allow for patches of habitat."
-    assert said["Would any map have shown as much?"].startswith("Yes")
+    assert "of 199 placebo maps" in said["Would any map have shown as much?"]
 
 
 def test_an_unconverged_fit_gives_no_result(analyze):

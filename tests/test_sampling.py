@@ -49,7 +49,7 @@ class DivergentProgram:
     def nuts(self, metric, starts, seed, iter_sampling, adapt_delta, **_):
         draws = np.random.default_rng(seed).normal(size=(4, iter_sampling))
         statistics = {"diverging": np.array([adapt_delta < self.needed]), "step_size": np.ones(1)}
-        return Run(draws[..., None], {"a": draws}, statistics)
+        return Run(draws[..., None], {"a": draws}, statistics, {})
 
 
 @pytest.mark.parametrize(("needed", "attempts", "passes"), [(0.99, 3, True), (1, 4, False)])

@@ -22,7 +22,7 @@ STORED = Path(__file__).parent / "stored" / "format_1"
 
 @pytest.mark.parametrize(
     ("name", "figures"),
-    [("stand", {"map", "effect", "predictive", "priors"}), ("records", {"discoveries"})],
+    [("stand", {"map", "effect", "predictive", "priors"}), ("records", {"discovery"})],
 )
 def test_a_folder_of_format_1_loads_whole_and_draws_its_figures(name, figures):
     result = nw.load_result(STORED / name)

@@ -48,7 +48,7 @@ def test_three_plots_with_edges_shared_spots_and_gaps_give_the_true_values(proje
     def errors_in_sd(dataset):
         summary = project.table(f"{dataset}/summary.csv").set_index("parameter")
         assert summary["converged"].all()
-        assert set(summary.index) == set(TRUTH)
+        assert set(summary.index) > {*TRUTH, "group_sd[plot]"}
         return ((summary["mean"] - pd.Series(TRUTH)) / summary["sd"]).abs()
 
     assert errors_in_sd("stand").max() < 3.5

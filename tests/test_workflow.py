@@ -42,7 +42,10 @@ def test_the_summary_recovers_the_truth(built):
         *("mean", "sd", "q2.5", "q50", "q97.5", "ess_bulk", "ess_tail", "r_hat"),
         *("divergences", "converged"),
     ]
-    assert summary["converged"].all() and set(summary["parameter"]) == set(TRUTH)
+    is_habitat = summary["parameter"].str.startswith("habitat_sd[")
+    assert summary["converged"].all() and is_habitat.any()
+    summary = summary[~is_habitat]
+    assert set(summary["parameter"]) == set(TRUTH)
     assert ((summary["mean"] - summary["parameter"].map(TRUTH)).abs() < 4 * summary["sd"]).all()
 
 

@@ -10,11 +10,18 @@ _HABITATS = ("estimated", "none")
 
 
 def _placebo_cases(dataset: str) -> list[partial]:
-    example, _, _, maps = placebo.DATASETS[dataset]
-    kinds = [(habitat, False) for habitat in _HABITATS] + [("estimated", True)] * (
-        "survival" not in example
-    )
-    return [partial(placebo.intervals, dataset, n, *kind) for n in range(maps) for kind in kinds]
+    """The comparisons take half of the maps, except where an effect has to be found."""
+    example, cut, _, maps = placebo.DATASETS[dataset]
+    counts = {("estimated", False): maps, ("none", False): maps // 2}
+    if "survival" not in example:
+        counts["estimated", True] = (
+            maps if (example, cut) == ("scbi_growth", "whole") else maps // 2
+        )
+    return [
+        partial(placebo.intervals, dataset, n, *kind)
+        for kind, count in counts.items()
+        for n in range(count)
+    ]
 
 
 def _patch_cases(design: str) -> list[partial]:

@@ -1,6 +1,6 @@
 # Long studies of the method. Their code is with the benchmark's.
 
-STUDY_JOBS = 4
+STUDY_JOBS = 3
 
 
 rule study_job:

@@ -89,7 +89,7 @@ def check_exactness(
     tails = (errors[_DRAWS:] ** 2).sum() / max(n_draws - _DRAWS, 1)
     variance = errors[:_DRAWS].var(ddof=1) + _TAILS * tails
     gap = float(np.nan_to_num(np.sqrt(variance), nan=np.inf))
-    limit = MAX_CONDENSED_GAP if condensed else MAX_GAP
+    limit = MAX_CONDENSED_GAP if condensed and not model.is_plain else MAX_GAP
     density = true + model.log_prior(points, moments)
     origins = np.tile(density[_DRAWS : _DRAWS + 2 * len(model.kernel_names)], len(_BEYOND))
     # Where the sampled likelihood is not even a number, the sampler could not go.

@@ -58,7 +58,8 @@ class _Fit:
     def refined(self, problem: Problem) -> list[Attempt]:
         """Attempts on one route, until one passes its check or refining no longer helps."""
         is_condensed = problem.route.is_condensed
-        error, made = _CONDENSED_ERROR if is_condensed else _ERROR, list[Attempt]()
+        error = _CONDENSED_ERROR if is_condensed and not problem.model.is_plain else _ERROR
+        made: list[Attempt] = []
         self.found = self.search.finely(self.basis, self.found, error)
         for refinement in range(_REFINEMENTS + 1):
             if made:

@@ -44,14 +44,12 @@ def routes(bound: Bound, segments: Segments | None, settings: ModelSettings) -> 
     levels = sum(len(design.levels) for design in designs)
     work = bound.n_rows * (1 + sum(d.level.shape[1] for d in designs)) * (1 + levels) ** 0.25
     condensed, all_rows = _condensed(bound, settings), Route("compressed")
-    # There is then nothing to approximate but the predictor.
-    is_plain = model.family.is_gaussian and not designs
     if settings.layout in ("segment", "matrix"):
-        first = condensed[0] if is_plain and segments else all_rows
+        first = condensed[0] if model.is_plain and segments else all_rows
         return [first, *[Route(settings.layout)] * bool(segments)]
     is_small = bound.n_rows <= _SMALL_ROWS and levels <= _SMALL_LEVELS
     is_small &= not any(term.is_nuisance for term in model.gaussians)
-    found = [] if is_small and settings.layout == "auto" and not is_plain else condensed
+    found = [] if is_small and settings.layout == "auto" and not model.is_plain else condensed
     if work <= _MOST_WORK or not found:
         found.append(all_rows)
         found += [Route("segment")] * bool(segments and segments.size <= MAX_SEGMENT_PAIRS)

@@ -65,6 +65,11 @@ class Model:
         return self.scalars["intercept"].positive
 
     @property
+    def is_plain(self) -> bool:
+        """Whether condensing has nothing to approximate but the predictor."""
+        return self.family.is_gaussian and not self.gaussians
+
+    @property
     def kernel_names(self) -> list[str]:
         return self.neighbors.kernel_names if self.has_neighbors else []
 

@@ -96,11 +96,13 @@ def comparison_table(comparison: pd.DataFrame, caption: str) -> Table:
 def sampling_paragraph(fit: FitRecord) -> str:
     versions = listed(f"{name} {version}" for name, version in fit.versions.items())
     changed = [f"{key} = {value}" for key, value in fit.sampler.items() if _STANS.get(key) != value]
-    settings = (
-        f" Its settings differed from Stan's defaults in {listed(changed)}. Chains started near "
-        "the posterior's modes, and a metric from their curvature and a pilot run was built into "
-        "the program as a change of variables."
-    ) * bool(changed)
+    settings = ""
+    if changed:
+        settings = (
+            f" Its settings differed from Stan's defaults in {listed(changed)}. Chains started "
+            "near the posterior's modes, and a metric from their curvature and a pilot run was "
+            "built into the program as a change of variables."
+        )
     return (
         f"We drew {fit.row['draws']:,} posterior samples in four chains with the No-U-Turn sampler "
         "of Stan (Carpenter et al. 2017), and accepted a fit only with rank-normalized R-hat of at "

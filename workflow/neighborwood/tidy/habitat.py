@@ -33,7 +33,7 @@ def _lattices(plants: pd.DataFrame, sites: pd.DataFrame, has_several_species: bo
     if has_several_species:
         finest = max(finest, np.sqrt(areas.max() / _MOST_CELLS))
     extent, origin = (corners[:, 2:] - corners[:, :2]).max(), corners[:, :2].min(axis=0)
-    coarser = [one for one in finest * _STEP ** np.arange(1, 7) if one <= extent / 2]
+    coarser = [one for one in finest * _STEP ** np.arange(1, 7) if one <= extent]
     spacings = [finest, *coarser] if 0 < finest <= extent else []
     return Habitat(tuple(map(float, spacings)), (float(origin[0]), float(origin[1])))
 

@@ -14,6 +14,8 @@ from neighborwood.neighbors.lattice import PLACE_BITS, tents
 
 # A field that many species share ties them all together, and a fine one fills the factor in.
 _MOST_SHARED_NODES = 300
+# Coarser than this, a species' own field is hardly more than its intercept.
+_SPECIES_SCALES = 3
 _FIELD_BITS = 28
 
 
@@ -72,7 +74,7 @@ def fields(study: Study, unit: float, shifted: tuple[str, ...]) -> list[Field]:
     for scale, spacing in enumerate(study.habitat.spacings, start=1):
         if len(species) == 1 or (sides / spacing + 1).prod(axis=1).max() <= _MOST_SHARED_NODES:
             chosen.append((f"scale {scale}", spacing, ()))
-        if len(species) > 1:
+        if len(species) > 1 and scale <= _SPECIES_SCALES:
             chosen.append((f"scale {scale}, by species", spacing, species))
     return [
         Field(
