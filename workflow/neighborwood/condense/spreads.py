@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import lsq_linear
 
 from neighborwood.condense.anchors import Anchors
 from neighborwood.condense.likelihood import Likelihood, unwarp, warp
@@ -34,6 +35,8 @@ class _Axis(NamedTuple):
     floor: float
     is_variance: bool
     is_rough: bool
+    is_exact: bool = False
+    """Whether slopes.py gives nearly all of its likelihood."""
 
 
 class _Probe(NamedTuple):
@@ -79,11 +82,14 @@ def _shares(probes: list[list[_Probe]], base: Likelihood) -> np.ndarray:
     return (shares + shares.swapaxes(0, 1)) / 2
 
 
-def _parabola(growth: np.ndarray, heights: np.ndarray, floor: float) -> tuple[float, float, float]:
+def _parabola(
+    growth: np.ndarray, heights: np.ndarray, floor: float, least_curvature: float
+) -> tuple[float, float, float]:
     """Through the origin: how badly it fits, its slope and its curvature."""
     warped, trust = warp(growth, floor), np.exp(np.minimum(heights, 0) / 4)
     design = np.column_stack([warped, -(warped**2) / 2]) * trust[:, None]
-    slope, curvature = fitted = np.linalg.lstsq(design, heights * trust)[0]
+    bounds = ([-np.inf, least_curvature], np.inf)
+    slope, curvature = fitted = lsq_linear(design, heights * trust, bounds, method="bvls").x
     return float(np.sum((design @ fitted - heights * trust) ** 2)), slope, curvature
 
 
@@ -98,6 +104,7 @@ def _score(likelihood: Likelihood, probe: _Probe) -> np.ndarray:
 class _Fitter:
     probe: Callable[[np.ndarray, bool], _Probe]
     center: _Probe
+    axes: list[_Axis]
 
     def remainder(self, likelihood: Likelihood, probes: list[_Probe]) -> np.ndarray:
         """What `likelihood` misses at the probes, relative to the center."""
@@ -118,15 +125,18 @@ class _Fitter:
         return replace(likelihood, drift=drift)
 
     def with_parabolas(
-        self, likelihood: Likelihood, probes: list[list[_Probe]], free_floors: list[bool]
+        self, likelihood: Likelihood, probes: list[list[_Probe]], fits_floors: bool
     ) -> Likelihood:
         fitted = []
-        for at, along in enumerate(probes):
+        for at, (axis, along) in enumerate(zip(self.axes, probes, strict=True)):
             growth = likelihood.growth(np.array([probe.free for probe in along]))[:, at]
-            heights = self.remainder(likelihood, along)
-            is_free = free_floors[at] and np.abs(heights).max() > _SLIGHT
-            floors = _FLOORS if is_free else [likelihood.floor[at]]
-            fitted.append(min((*_parabola(growth, heights, floor), floor) for floor in floors))
+            heights, floors = self.remainder(likelihood, along), [likelihood.floor[at]]
+            if fits_floors and axis.is_variance and np.abs(heights).max() > _SLIGHT:
+                floors += list(_FLOORS[floors[0] > _FLOORS] if axis.is_rough else _FLOORS)
+            # A curve that bent upward would make a false peak at a huge variance.
+            least = 0 if axis.is_variance and not axis.is_exact else -np.inf
+            fits = [(*_parabola(growth, heights, floor, least), floor) for floor in floors]
+            fitted.append(min(fits, key=lambda fit: round(fit[0], 6)))
         _, slope, curvature, floor = np.reshape(fitted, (-1, 4)).T
         return replace(likelihood, slope=slope, curvature=np.diag(curvature), floor=floor)
 
@@ -171,7 +181,8 @@ def fit_likelihood(
         state = marginal.settle(surface.given(free[None], effects), peak.state.better_sites)
         return read(free, state, measures_covariance)
 
-    axes, fitter = _axes(marginal, peak), _Fitter(probe, read(peak.free, peak.state, False))
+    axes = [axis._replace(is_exact=axis.place in exact) for axis in _axes(marginal, peak)]
+    fitter = _Fitter(probe, read(peak.free, peak.state, False), axes)
     places, count = np.array([axis.place for axis in axes], dtype=int), len(axes)
     precision = np.linalg.inv(peak.covariance[np.ix_(places, places)])
     widths = precision.diagonal() ** -0.5
@@ -184,7 +195,7 @@ def fit_likelihood(
         [
             probe(
                 peak.free + departure * np.eye(len(peak.free))[axis.place],
-                axis.is_variance and axis.place not in exact and at < 2,
+                axis.is_variance and not axis.is_exact and at < 2,
             )
             for at, departure in enumerate(_departures(axis, width))
         ]
@@ -197,11 +208,10 @@ def fit_likelihood(
         np.zeros((len(leading), len(leading), count)),
     )
     base = replace(base, shares=_shares(probes, base))
-    is_fitted = [a.is_variance and not a.is_rough for a in axes]
     # The drift is per unit of the warp, and the warp's floor is fitted to what the drift leaves.
-    floor = fitter.with_parabolas(fitter.with_drift(base, probes), probes, is_fitted).floor
+    floor = fitter.with_parabolas(fitter.with_drift(base, probes), probes, True).floor
     likelihood = fitter.with_drift(replace(base, floor=floor), probes)
-    likelihood = fitter.with_parabolas(likelihood, probes, [False] * count)
+    likelihood = fitter.with_parabolas(likelihood, probes, False)
     curvature = likelihood.curvature.copy()
     scale = np.sqrt(np.abs(curvature.diagonal()) / precision.diagonal())
     for a, b in combinations(range(count), 2):
@@ -210,4 +220,7 @@ def fit_likelihood(
         else:
             curvature[a, b] = fitter.crossing(likelihood, [probes[a], probes[b]], [a, b])
         curvature[b, a] = curvature[a, b]
+    bounded = np.ix_(*[[axis.is_variance and not axis.is_exact for axis in axes]] * 2)
+    sizes, turn = np.linalg.eigh(curvature[bounded])
+    curvature[bounded] = turn * np.maximum(sizes, 0) @ turn.T
     return replace(likelihood, curvature=curvature)
