@@ -75,7 +75,8 @@ def _shares(probes: list[list[_Probe]], base: Likelihood) -> np.ndarray:
             growth = base.growth(np.array([above.free, below.free]))[:, at]
             share = (above.covariance - below.covariance) / (growth[0] - growth[1])
             sizes, directions = np.linalg.eigh(share)
-            shares[..., at] = directions * np.clip(sizes, 0, 1) @ directions.T
+            # Above zero, so that no growth, however huge, can round a variance below it.
+            shares[..., at] = directions * np.clip(sizes, 1e-8, 1) @ directions.T
     sizes, directions = np.linalg.eigh(shares.sum(axis=-1))
     shrink = directions * np.maximum(sizes / 0.999, 1) ** -0.5 @ directions.T
     shares = np.einsum("ab,bck,cd->adk", shrink, shares, shrink, optimize=True)

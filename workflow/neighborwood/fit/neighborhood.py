@@ -82,7 +82,13 @@ class _Fit:
             if route.layout != "compressed":
                 log.info("Sampling the %s layout, from the compressed fit", route.layout)
                 return [*made, self.sampler.over_pairs(problem, made[-1])]
-            made += self.refined(problem)
+            try:
+                made += self.refined(problem)
+            except np.linalg.LinAlgError:
+                if not route.is_condensed or route is ways[-1]:
+                    raise
+                log.info("The likelihood is too far from normal to be condensed")
+                continue
             # Only what condensing caused can be mended by another route.
             mixes = not (route.is_condensed and made[-1].draws.problems)
             if made[-1].is_exact_enough and mixes and not must_sum_pairs:
