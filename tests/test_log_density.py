@@ -5,6 +5,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from naive_neighborhood import NaivePosterior
 from neighborwood.base.clock import Clock
@@ -196,3 +197,21 @@ def test_density_ignores_row_order_origin_and_units(change, kernel):
     after = Built(*change(study, model, rng), rng, before.points)
     for layout in ("segment", "compressed"):
         assert np.ptp(before.density(layout)[0] - after.density(layout)[0]) < 1e-4
+
+
+def test_each_species_factor_on_sigma_reaches_the_stan_program():
+    rng, factors = np.random.default_rng(5), {"ash": 0.5, "elm": 1.0, "oak": 3.0}
+    built = Built(*structure("intercept only", rng), rng)
+    model, focal = built.bound.model, built.bound.study.focal
+    family = replace(model.family, scatter=tuple((k, np.log(v)) for k, v in factors.items()))
+    built.bound = replace(built.bound, model=replace(model, family=family))
+    run = Program("neighborhood", built.data("segment")).nuts(
+        Metric.unit(2), built.points[:1], 1, iter_warmup=20, iter_sampling=5
+    )
+    variables = end_to_end(run.variables)
+    mean, sigma = variables["scalars"][:, [0]], variables["scalars"][:, [1]]
+    naive = stats.norm.logpdf(
+        focal["response"], mean, sigma * focal["species"].map(factors).to_numpy()
+    )
+    assert np.ptp(naive.sum(axis=1)) > 0.1
+    assert np.ptp(variables["log_likelihood"] - naive.sum(axis=1)) < 1e-4

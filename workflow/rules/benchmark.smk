@@ -1,22 +1,5 @@
 # Our speed beside that of other tools. Its code is with the tests, which a wheel does not carry.
 
-import yaml
-
-BENCHMARKS = ROOT / "tests" / "benchmarks"
-
-
-@plain_errors()
-def benchmark_code(wildcards):
-    if not BENCHMARKS.is_dir():
-        raise InputError("The benchmark and the studies run from a clone of the repository only.")
-    return [checksum(file) for file in sorted(BENCHMARKS.glob("*.*"))]
-
-
-def workload_tables(wildcards):
-    benchmark_code(wildcards)
-    names = yaml.safe_load((BENCHMARKS / "workloads.yaml").read_bytes())["datasets"]
-    return [f"results/benchmarks/workloads/{name}.csv" for name in names]
-
 
 rule install_peers:
     input:

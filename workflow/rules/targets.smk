@@ -1,5 +1,7 @@
 # What each named target consists of. Only here is a stand-in chosen over published data.
 
+import yaml
+
 from neighborwood.plan.published import (
     FIGURE_DATASETS,
     FILES,
@@ -10,6 +12,7 @@ from neighborwood.plan.published import (
 
 # Each takes a dataset, and gives files that belong to its target.
 DATASET_OUTPUTS = []
+BENCHMARKS = ROOT / "tests" / "benchmarks"
 
 
 def dataset_outputs(name):
@@ -74,3 +77,16 @@ def checked_datasets():
 @plain_errors()
 def refuse_taken_names():
     plan.refuse_names([rule.name for rule in workflow.rules] + list(FIGURE_DATASETS))
+
+
+@plain_errors()
+def benchmark_code(wildcards):
+    if not BENCHMARKS.is_dir():
+        raise InputError("The benchmark and the studies run from a clone of the repository only.")
+    return [checksum(file) for file in sorted(BENCHMARKS.glob("*.*"))]
+
+
+def workload_tables(wildcards):
+    benchmark_code(wildcards)
+    names = yaml.safe_load((BENCHMARKS / "workloads.yaml").read_bytes())["datasets"]
+    return [f"results/benchmarks/workloads/{name}.csv" for name in names]
