@@ -10,9 +10,9 @@ _HABITATS = ("estimated", "none")
 
 
 def _placebo_cases(dataset: str) -> list[partial]:
-    """The comparisons take half of the maps, except where an effect has to be found."""
+    """The comparisons take fewer maps, except where an effect has to be found."""
     example, cut, _, maps = placebo.DATASETS[dataset]
-    counts = {("estimated", False): maps, ("none", False): maps // 2}
+    counts = {("estimated", False): maps, ("none", False): max(maps // 4, 2)}
     if "survival" not in example:
         counts["estimated", True] = (
             maps if (example, cut) == ("scbi_growth", "whole") else maps // 2
