@@ -14,9 +14,7 @@ def _placebo_cases(dataset: str) -> list[partial]:
     example, cut, _, maps = placebo.DATASETS[dataset]
     counts = {("estimated", False): maps, ("none", False): max(maps // 4, 2)}
     if "survival" not in example:
-        counts["estimated", True] = (
-            maps if (example, cut) == ("scbi_growth", "whole") else maps // 2
-        )
+        counts["estimated", True] = 10 if (example, cut) == ("scbi_growth", "whole") else maps // 2
     return [
         partial(placebo.intervals, dataset, n, *kind)
         for kind, count in counts.items()
