@@ -17,13 +17,13 @@ from neighborwood.tidy.build import build_study
 
 # By dataset: its example, what is cut from it, the radius, and how many maps are tried.
 DATASETS = {
-    "SCBI growth, whole plot": ("scbi_growth", "whole", 20, 7),
-    "SCBI survival, whole plot": ("scbi_survival", "whole", 20, 4),
-    "SCBI growth, single species": ("scbi_growth", "species", 20, 16),
-    "SCBI survival, single species": ("scbi_survival", "species", 20, 16),
-    "SCBI growth, 1 ha": ("scbi_growth", "hectare", 10, 16),
-    "SCBI survival, 1 ha": ("scbi_survival", "hectare", 10, 16),
-    "lodgepole": ("lodgepole", "whole", 10, 50),
+    "SCBI growth, whole plot": ("scbi_growth", "whole", 20, 3),
+    "SCBI survival, whole plot": ("scbi_survival", "whole", 20, 2),
+    "SCBI growth, single species": ("scbi_growth", "species", 20, 24),
+    "SCBI survival, single species": ("scbi_survival", "species", 20, 8),
+    "SCBI growth, 1 ha": ("scbi_growth", "hectare", 10, 24),
+    "SCBI survival, 1 ha": ("scbi_survival", "hectare", 10, 8),
+    "lodgepole": ("lodgepole", "whole", 10, 76),
 }
 # In residual standard deviations of growth, or in log odds, per standard deviation of crowding.
 PLANTED, PLANTED_DECAY = -0.15, 0.25

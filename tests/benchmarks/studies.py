@@ -12,9 +12,9 @@ _HABITATS = ("estimated", "none")
 def _placebo_cases(dataset: str) -> list[partial]:
     """The comparisons take fewer maps, except where an effect has to be found."""
     example, cut, _, maps = placebo.DATASETS[dataset]
-    counts = {("estimated", False): maps, ("none", False): max(maps // 4, 2)}
+    counts = {("estimated", False): maps, ("none", False): max(maps // 4, 1)}
     if "survival" not in example:
-        counts["estimated", True] = 10 if (example, cut) == ("scbi_growth", "whole") else maps // 2
+        counts["estimated", True] = 10 if (example, cut) == ("scbi_growth", "whole") else maps // 3
     return [
         partial(placebo.intervals, dataset, n, *kind)
         for kind, count in counts.items()
