@@ -99,6 +99,7 @@ data {
   matrix[n_spreads, n_spreads] spread_curvature;
   matrix[n_summaries, n_spreads] drift;
   matrix<lower=-1, upper=1>[n_leading * n_leading, n_spreads] variance_share;
+  matrix[n_leading * n_leading, n_spreads] absorbed_share;
   // Where slopes vary by level, and the levels are integrated out.
   int<lower=0> n_integrated, n_columns, n_integrated_levels, n_products;
   int<lower=0, upper=n_classes> n_levered;
@@ -176,7 +177,7 @@ transformed parameters {
         spread_power, spread_floor, spread_slope, spread_curvature, drift, variance_share,
         grams, unexplained_by, shared_shift, term_columns,
         level_amounts(lever, scalars[column_sd_id], n_levered, crowding, crowding_mean, crowding_sd),
-        far_felt, far_center, far_slope, far_bend);
+        absorbed_share, far_felt, far_center, far_slope, far_bend);
     } else {
       log_likelihood = 0;
       observed = predictor;

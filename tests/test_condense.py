@@ -114,6 +114,25 @@ def test_the_stan_program_samples_what_the_check_judges(varied, monkeypatch):
     assert {"iter_warmup", "max_treedepth", "metric"} < set(detail(tree, "sampler"))
 
 
+def test_far_rows_open_no_way_out_where_a_variance_has_grown(monkeypatch):
+    """Hardly any plant of 20 species dies, so the likelihood levels off in the intercept."""
+    made, kept = [], attempt.Attempt
+    monkeypatch.setattr(attempt, "Attempt", lambda *given: made.append(kept(*given)) or made[-1])
+    rng, settings = (
+        np.random.default_rng(1),
+        ModelSettings(family="bernoulli", radius=6, layout="compressed"),
+    )
+    truth = TRUTH | {"intercept": 2, "effect": 0, "group_sd[by20]": 0.5}
+    study = with_responses(stand(rng, 250, 40, groups=(20,)), settings, truth, rng)
+    fit_neighborhood(*study, settings, Sampling(draws=400), seed=1)
+    condensed, model = made[0].condensed, made[0].problem.model
+    assert condensed.likelihood.far_rows
+    points = np.tile(condensed.peak.free, (3, 1))
+    points[1:, model.places(["intercept", "group_sd[by20]"])] += [[20, 4], [200, 4]]
+    at_peak, far, further = condensed.sampled.at(points, {})
+    assert further < far < at_peak
+
+
 @pytest.mark.parametrize("design", ["normal, varying effects", "poisson, sparse"])
 def test_the_condensed_posterior_is_the_exact_one(design, monkeypatch):
     monkeypatch.setattr(agreement, "ROWS", 1200)

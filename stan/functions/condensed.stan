@@ -16,6 +16,13 @@ tuple(vector, real) whiten(vector x, matrix covariance) {
   return (white, -sum(log(scale)));
 }
 
+/** Of the leading summaries, once each variance has grown by this share. */
+matrix grown_covariance(int n_leading, data matrix variance_share, vector growth) {
+  matrix[n_leading, n_leading] covariance = to_matrix(variance_share * growth, n_leading, n_leading);
+  for (i in 1 : n_leading) covariance[i, i] += 1;
+  return covariance;
+}
+
 /**
  * The likelihood of all rows with the Gaussian effects integrated out, as the twin of
  * condense/likelihood.py. It is that of a few normal summaries of the responses.
@@ -40,10 +47,9 @@ tuple(vector, real) condense(data vector summaries, int n_leading, vector expect
   vector[size(departure)] growth = expm1(power .* departure);
   vector[size(departure)] warped = -3 * expm1(log1p((1 - floor_share) .* growth) / -3);
   vector[size(summaries)] moved = drift * warped;
-  matrix[n_leading, n_leading] covariance = to_matrix(variance_share * growth, n_leading, n_leading);
-  for (i in 1 : n_leading) covariance[i, i] += 1;
   real rest;
-  (surprise[1 : n_leading], rest) = whiten(head(surprise + moved, n_leading), covariance);
+  (surprise[1 : n_leading], rest) = whiten(head(surprise + moved, n_leading),
+                                           grown_covariance(n_leading, variance_share, growth));
   int n_others = size(summaries) - n_leading;
   rest += dot_product(tail(expected, n_others), tail(moved, n_others));
   return (surprise, rest + dot_product(warped, slope - 0.5 * (curvature * warped)));
@@ -97,13 +103,14 @@ real integrate_levels(data matrix grams, data matrix unexplained_by, data vector
 /**
  * The condensed log likelihood, and the predictor of the rows that move far. Those are to be
  * observed one by one, so the second order of their likelihood is taken out of the summaries'.
+ * Effects whose variance has grown take up more of a move, or more would be taken out than is there.
  */
 tuple(real, vector) observe_summaries(
     vector predictor, data vector summaries, data matrix summarize, data vector summarized_peak,
     int n_leading, vector spread, data vector center, data vector power, data vector floor_share,
     data vector slope, data matrix curvature, data matrix drift, data matrix variance_share,
     data matrix grams, data matrix unexplained_by, data vector shared_shift,
-    array[] int term_columns, vector amounts, data matrix far_felt, data vector far_center,
+    array[] int term_columns, vector amounts, data matrix absorbed_share, data matrix far_felt, data vector far_center,
     data vector far_slope, data vector far_bend) {
   vector[size(summaries)] expected = summarize * predictor - summarized_peak, surprise;
   vector[size(center)] departure = spread - center;
@@ -117,6 +124,11 @@ tuple(real, vector) observe_summaries(
   }
   vector[size(far_center)] moved;
   if (size(moved)) {
+    if (size(departure)) {
+      vector[size(center)] growth = fmax(expm1(power .* departure), 0);
+      expected[1 : n_leading] = whiten(head(expected, n_leading),
+                                       grown_covariance(n_leading, absorbed_share, growth)).1;
+    }
     moved = far_felt * expected;
     total -= dot_product(moved, far_slope + 0.5 * far_bend .* moved);
     moved += far_center;

@@ -142,7 +142,8 @@ class Condensed:
         """What the reweighted draws follow."""
         if not self.weighs_exactly:
             moves = self.moves(free, levels)
-            return self.likelihood(free, moves) + (self.skew(moves) if self.skew else 0)
+            skew = self.skew(self.likelihood.felt(free, moves)) if self.skew else 0
+            return self.likelihood(free, moves) + skew
         each = (slice(at, at + 1) for at in range(len(free)))
         points = (self.surface.given(free[at], take(levels, at)) for at in each)
         return np.array([self.true_log_likelihood(one, self.peak.state.doubt) for one in points])

@@ -41,6 +41,8 @@ class Likelihood:
     """Of shape (summary, spread)."""
     shares: np.ndarray
     """Of shape (leading summary, leading summary, spread)."""
+    absorbed: np.ndarray
+    """Like `shares`, but with those of `slopes` too."""
     far_rows: Skew | None = None
 
     def expected(self, free: np.ndarray, levels: Values) -> np.ndarray:
@@ -58,9 +60,16 @@ class Likelihood:
         """Of the leading summaries, at each point."""
         return np.eye(len(self.shares)) + np.moveaxis(self.shares @ self.growth(free).T, -1, 0)
 
+    def felt(self, free: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        """What rows feel of these moves, where variances have grown and effects take up more."""
+        n, growth = len(self.shares), np.maximum(self.growth(free), 0)
+        root = np.linalg.cholesky(np.eye(n) + np.moveaxis(self.absorbed @ growth.T, -1, 0))
+        return np.hstack([np.linalg.solve(root, expected[:, :n, None])[..., 0], expected[:, n:]])
+
     def at(self, free: np.ndarray, levels: Values) -> np.ndarray:
         expected = self.expected(free, levels)
-        return self(free, expected) + (self.far_rows(expected) if self.far_rows else 0)
+        skew = self.far_rows(self.felt(free, expected)) if self.far_rows else 0
+        return self(free, expected) + skew
 
     def __call__(self, free: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """Its logarithm at each point, but for the far rows."""
@@ -90,4 +99,5 @@ class Likelihood:
             **{f"spread_{name}": getattr(self, name) for name in by_spread},
             "drift": self.drift,
             "variance_share": self.shares.reshape(len(self.shares) ** 2, len(self.places)),
+            "absorbed_share": self.absorbed.reshape(len(self.shares) ** 2, len(self.places)),
         }

@@ -83,6 +83,21 @@ def _shares(probes: list[list[_Probe]], base: Likelihood) -> np.ndarray:
     return (shares + shares.swapaxes(0, 1)) / 2
 
 
+def _slope_shares(
+    marginal: Marginal, state: State, leading: np.ndarray, axes: list[_Axis]
+) -> np.ndarray:
+    """Like `_shares`, for the variances that slopes.py integrates."""
+    model, system = marginal.bound.model, marginal.system
+    shares = np.zeros((len(leading), len(leading), len(axes)))
+    if exact := {axis.place: at for at, axis in enumerate(axes) if axis.is_exact}:
+        root, places = np.sqrt(state.sites.weight), model.places(model.spreads)
+        followed = system.by_term(np.array([system.solve(root * one)[0] for one in leading]))
+        for place, effects in zip(places, followed, strict=False):
+            if place in exact:
+                shares[..., exact[place]] = effects @ effects.T + 1e-8 * np.eye(len(leading))
+    return shares
+
+
 def _parabola(
     growth: np.ndarray, heights: np.ndarray, floor: float, least_curvature: float
 ) -> tuple[float, float, float]:
@@ -132,10 +147,12 @@ class _Fitter:
         for at, (axis, along) in enumerate(zip(self.axes, probes, strict=True)):
             growth = likelihood.growth(np.array([probe.free for probe in along]))[:, at]
             heights, floors = self.remainder(likelihood, along), [likelihood.floor[at]]
-            if fits_floors and axis.is_variance and np.abs(heights).max() > _SLIGHT:
+            # What is left of an exact one is slight, and a low floor would blow it up near zero.
+            has_floor = axis.is_variance and not axis.is_exact
+            if fits_floors and has_floor and np.abs(heights).max() > _SLIGHT:
                 floors += list(_FLOORS[floors[0] > _FLOORS] if axis.is_rough else _FLOORS)
             # A curve that bent upward would make a false peak at a huge variance.
-            least = 0 if axis.is_variance and not axis.is_exact else -np.inf
+            least = 0 if has_floor else -np.inf
             fits = [(*_parabola(growth, heights, floor, least), floor) for floor in floors]
             fitted.append(min(fits, key=lambda fit: round(fit[0], 6)))
         _, slope, curvature, floor = np.reshape(fitted, (-1, 4)).T
@@ -182,7 +199,13 @@ def fit_likelihood(
         state = marginal.settle(surface.given(free[None], effects), peak.state.better_sites)
         return read(free, state, measures_covariance)
 
-    axes = [axis._replace(is_exact=axis.place in exact) for axis in _axes(marginal, peak)]
+    axes = [
+        axis._replace(is_exact=True, floor=max(axis.floor, _STRAIGHT_FLOOR))
+        if axis.place in exact
+        else axis
+        for axis in _axes(marginal, peak)
+    ]
+    by_slopes = _slope_shares(marginal, peak.state, leading, axes)
     fitter = _Fitter(probe, read(peak.free, peak.state, False), axes)
     places, count = np.array([axis.place for axis in axes], dtype=int), len(axes)
     precision = np.linalg.inv(peak.covariance[np.ix_(places, places)])
@@ -206,9 +229,10 @@ def fit_likelihood(
         *(anchored, slopes, fitter.center.score, anchors.to_directions, at_peak),
         *(places, peak.free[places], power, floor, np.zeros(count), np.zeros((count, count))),
         np.zeros((len(anchors.rows), count)),
-        np.zeros((len(leading), len(leading), count)),
+        *np.zeros((2, len(leading), len(leading), count)),
     )
-    base = replace(base, shares=_shares(probes, base))
+    shares = _shares(probes, base)
+    base = replace(base, shares=shares, absorbed=shares + by_slopes)
     # The drift is per unit of the warp, and the warp's floor is fitted to what the drift leaves.
     floor = fitter.with_parabolas(fitter.with_drift(base, probes), probes, True).floor
     likelihood = fitter.with_drift(replace(base, floor=floor), probes)

@@ -1,5 +1,6 @@
 """One route's draws, checked against the true likelihood."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -85,13 +86,18 @@ class Sampler:
             return Program("neighborhood", data, self.threads)
 
     def _sample(
-        self, problem: Problem, program: Program, start: Start, condensed: Condensed | None
+        self,
+        problem: Problem,
+        program: Program,
+        start: Start,
+        condensed: Condensed | None,
+        is_worth_it: Callable[[Draws], bool] = bool,
     ) -> Draws:
         given = (program, start, problem.report, self.sampling, self.search.rng, self.clock)
         if not (condensed and condensed.is_reweighted):
-            return sample(*given)
+            return sample(*given, is_worth_it=is_worth_it)
         attempts = _COSTLY_ATTEMPTS if condensed.weighs_exactly else ATTEMPTS
-        return sample(*given, attempts, partial(_log_weights, problem, condensed))
+        return sample(*given, attempts, partial(_log_weights, problem, condensed), is_worth_it)
 
     def _checked(
         self, problem: Problem, found: Found, draws: Draws, condensed: Condensed | None
@@ -115,7 +121,16 @@ class Sampler:
         with self.clock.stage("starts"):
             guesses = problem.points(np.vstack([found.peak.free, found.rivals]))
             start = start_near(*find_modes(program, guesses, problem.rough_metric(found.peak)), rng)
-        draws = self._sample(problem, program, start, condensed)
+        early: list[Attempt] = []
+
+        def is_exact_enough(missed: Draws) -> bool:
+            early.append(self._checked(problem, found, missed, condensed))
+            return early[0].is_exact_enough
+
+        # More care is wasted on a likelihood that will fail its check.
+        draws = self._sample(problem, program, start, condensed, is_exact_enough)
+        if early and not early[0].is_exact_enough:
+            return early[0]
         # Modes are no guide to centered group effects, so the adaptive form was sampled first.
         if problem.sampled and (form := self.settings.parameterization) != "auto":
             program = self._program(problem, found, condensed, form)

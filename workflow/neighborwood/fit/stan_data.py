@@ -18,7 +18,7 @@ _COUNTS = """n_covariates n_exposures n_classes n_summaries n_leading n_spreads 
 _ARRAYS = """coef_id covariates covariate_mean log_exposure effect_id summaries summarize
     summarized_peak spread_id spread_center spread_power spread_slope spread_floor spread_curvature
     drift variance_share term_columns column_sd_id lever grams unexplained_by shared_shift
-    far_center far_felt far_slope far_bend"""
+    absorbed_share far_center far_felt far_slope far_bend"""
 _ABSENT = {
     **dict.fromkeys(_COUNTS.split(), 0),
     **dict.fromkeys(_ARRAYS.split(), np.zeros(0)),

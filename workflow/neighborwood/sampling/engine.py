@@ -89,10 +89,12 @@ def sample(
     clock: Clock,
     attempts: int = ATTEMPTS,
     weigh: Callable[[Run], np.ndarray] | None = None,
+    is_worth_it: Callable[[Draws], bool] = bool,
 ) -> Draws:
     """`report` turns the program's variables into the named parameters that are diagnosed.
 
     `weigh` gives the log of the wanted density over the program's, at each draw.
+    `is_worth_it` says, of a first attempt that missed, whether to make more.
     """
     if start.step_size is None:
         with clock.stage("pilot"):
@@ -118,8 +120,10 @@ def sample(
         if not diagnostics.problems or result.problems != diagnostics.problems:
             break
         log.info("Missed the diagnostics: %s", "; ".join(diagnostics.problems))
+        if attempt == 1 and not is_worth_it(result):
+            break
         if diagnostics.mixing_problems:
             draws *= 2
-        if divergences or attempt > 1:
+        if divergences:
             adapt_delta = _more_careful(adapt_delta)
     return result
