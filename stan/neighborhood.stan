@@ -1,5 +1,7 @@
-// crowding[i, c] = sum over neighbors j of class c of size[j] ^ size_exponent * kernel(distance[i, j])
-// predictor      = intercept + effect * crowding + covariates * coef + Gaussian effects
+// crowding[i, c] = sum over neighbors j of class c of
+//                  weight[i, j] * size[j] ^ size_exponent * kernel(distance[i, j], decay[c])
+// predictor      = intercept + sum over c of effect[i, c] * bend(crowding[i, c], crowding_power[c])
+//                  + covariates * coef + Gaussian effects
 // response       ~ family(link, predictor)
 //
 // The rows are all focal rows, or the few anchors from which a condensed likelihood infers the rest.
@@ -24,7 +26,8 @@ data {
   vector<lower=0>[n_estimated] unit;
   array[n_estimated] int<lower=0, upper=1> is_positive, prior_is_users;
   array[n_estimated] vector[4] priors;
-  int<lower=1, upper=n_scalars> intercept_id, decay_id, shape_id, size_exponent_id;
+  array[n_estimated] int<lower=0, upper=n_estimated> about_id;
+  int<lower=1, upper=n_scalars> intercept_id, shape_id, size_exponent_id;
   int<lower=1, upper=n_scalars> sigma_id, sigma_exponent_id, tails_id;
 
   // Covariates, centered.
@@ -39,15 +42,19 @@ data {
   int<lower=0, upper=1> adds_sources;  // the mean is a background plus what each source adds
   int<lower=0> n_classes, n_distances, n_sizes;
   array[n_classes] int<lower=1, upper=n_estimated> effect_id;
+  array[n_classes] int<lower=0, upper=n_scalars> decay_id, power_id;
+  int<lower=0, upper=n_classes> n_sensitive;  // the classes whose effect depends on covariates
+  array[n_sensitive, n_covariates] int<lower=1, upper=n_scalars> effect_coef_id;
   array[n_estimated] int<lower=0, upper=n_classes> per_class;  // whose crowding standardizes it
   vector[n_distances] distance;
   vector[n_sizes] log_size;
   // Their layout. The arrays of the other two are empty.
   int<lower=0, upper=n_classes> n_matrices, n_segmented, n_compressed;
-  int<lower=0> n_pairs, n_coordinates;
+  int<lower=0> n_pairs, n_weighted, n_coordinates;
   array[n_matrices, n_matrices ? n_rows * n_sizes : 0] int<lower=1, upper=n_distances + 1> cell;
   array[n_pairs] int<lower=1, upper=n_distances> pair;
   array[n_pairs] int<lower=1, upper=n_sizes> neighbor;
+  vector[n_weighted] pair_weight;
   array[n_segmented, n_rows] int<lower=0, upper=n_pairs + 1> position, n_neighbors;
   array[n_compressed] matrix[n_coordinates * n_sizes, n_distances] projection;
   array[n_compressed] matrix[n_rows, n_coordinates] vectors;
@@ -81,6 +88,7 @@ data {
 
   // The responses. Arrays that the family does not use are empty.
   int<lower=1, upper=7> family;
+  int<lower=0, upper=1> is_multiplicative;
   int<lower=0> n_measures, n_sized, n_counts, n_trials, n_intervals, n_died;
   vector[n_measures] measure;
   vector[n_sized] log_focal_size, log_scatter;
@@ -121,22 +129,24 @@ transformed parameters {
   // Here the intercept is that of an average plant, and effects are per standard deviation.
   vector[n_scalars] scalars;
   vector[n_levels] level_effect;
-  vector[n_classes] crowding_mean, crowding_sd;
+  vector[n_classes] crowding_mean, crowding_sd, center, spread;
   real log_likelihood;
   {
     vector[n_free] free = unwhiten(white, origin, rotation, stretch);
     vector[n_levels] raw = tail(free, n_levels);
     scalars = constrain_jacobian(head(free, n_estimated), typical, unit, is_positive);
 
-    // 1. Sum the neighbors.
+    // 1. Sum the neighbors, and bend the sums.
     array[n_classes] vector[n_rows] crowding;
     (crowding, crowding_mean, crowding_sd) = sum_neighbors(
-      kernel_weights(kernel, distance, scalars[decay_id], scalars[shape_id]),
+      kernel, distance, scalars[decay_id], scalars[shape_id],
       size_weights(log_size, scalars[size_exponent_id]),
-      n_rows, cell, pair, neighbor, position, n_neighbors, projection, vectors);
+      n_rows, cell, pair, pair_weight, neighbor, position, n_neighbors, projection, vectors);
+    (crowding, center, spread) = bend_crowding(crowding, crowding_mean, crowding_sd, scalars, power_id);
 
-    // 2. Let each class's effect vary among focal plants.
-    array[n_varied] vector[n_rows] deviation;
+    // 2. Let each class's effect vary among focal plants: by covariates, and by levels.
+    array[max(n_sensitive, n_varied)] vector[n_rows] deviation;
+    for (c in 1 : n_sensitive) deviation[c] = covariates * scalars[effect_coef_id[c]];
     for (c in 1 : n_varied) {
       int first = first_level[c], last = last_level[c];
       real taken;
@@ -144,13 +154,14 @@ transformed parameters {
         parameterization, raw[first : last], scalars[sd_id[c]], typical[sd_id[c]],
         information[first : last], score[first : last], scalars[sigma_id], is_partner[c]);
       scalars = take_back_jacobian(scalars, taken, is_partner[c], is_positive);
-      deviation[c] = level_effect[level_of_row[c]];
+      vector[n_rows] own = level_effect[level_of_row[c]];
+      deviation[c] = n_sensitive ? deviation[c] + own : own;
     }
 
     // 3. Add up the intercept, the neighbors' effect and the covariates.
     vector[n_rows] predictor = add_up(
-      adds_sources, scalars[intercept_id], scalars[effect_id], deviation, crowding, crowding_mean,
-      crowding_sd, covariates, scalars[coef_id], log_exposure);
+      adds_sources, scalars[intercept_id], scalars[effect_id], deviation, crowding, center,
+      spread, covariates, scalars[coef_id], log_exposure);
 
     // 4. Add the effects of groups and habitat.
     vector[n_scalars] unshifted = scalars;
@@ -176,25 +187,23 @@ transformed parameters {
         predictor, summaries, summarize, summarized_peak, n_leading, free[spread_id], spread_center,
         spread_power, spread_floor, spread_slope, spread_curvature, drift, variance_share,
         grams, unexplained_by, shared_shift, term_columns,
-        level_amounts(lever, scalars[column_sd_id], n_levered, crowding, crowding_mean, crowding_sd),
+        level_amounts(lever, scalars[column_sd_id], n_levered, crowding, center, spread),
         absorbed_share, far_felt, far_center, far_slope, far_bend);
     } else {
       log_likelihood = 0;
       observed = predictor;
     }
     log_likelihood += observe(
-      family, observed, measure, count, trials, years_survived, died, interval, scalars[sigma_id],
-      scalars[sigma_exponent_id], log_focal_size, log_scatter, scalars[tails_id]);
+      family, is_multiplicative, observed, measure, count, trials, years_survived, died, interval,
+      scalars[sigma_id], scalars[sigma_exponent_id], log_focal_size, log_scatter, scalars[tails_id]);
   }
 }
 model {
   target += log_likelihood;
   target += levels_prior(level_effect, scalars[sd_id], first_level, last_level);
-  for (at in 1 : n_estimated) {
-    if (!prior_is_users[at]) scalars[at] ~ prior(priors[at]);
-  }
+  default_priors_lp(scalars, priors, prior_is_users, about_id);
   if (sum(prior_is_users)) {
     users_priors_lp(scalars, priors, prior_is_users, per_class, intercept_id, effect_id,
-                    adds_sources, covariate_mean, coef_id, crowding_mean, crowding_sd);
+                    adds_sources, covariate_mean, coef_id, center, spread);
   }
 }

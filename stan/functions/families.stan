@@ -12,10 +12,9 @@ real observe_counts(int family, array[] int count, array[] int trials, vector pr
   return linear - sum(exp(predictor));
 }
 
-/** Survival over intervals of any length, given the log odds of surviving one year. */
+/** Survival over intervals of any length, given the log of the chance of surviving one year. */
 real observe_survival(data vector years_survived, array[] int died, data vector interval,
-                      vector predictor) {
-  vector[size(predictor)] log_annual = log_inv_logit(predictor);
+                      vector log_annual) {
   return dot_product(years_survived, log_annual)
          + sum(log1m_exp(interval[died] .* log_annual[died]));
 }
@@ -38,14 +37,26 @@ real observe_measures(int family, data vector measure, vector predictor, real si
   return normal_lpdf(residual | 0, sigma);
 }
 
-/** In the family whose arrays are not empty. `tails` is the degrees of freedom or dispersion. */
-real observe(int family, vector predictor, data vector measure, array[] int count,
+/**
+ * In the family whose arrays are not empty.
+ *
+ * @param is_multiplicative whether the predictor is the log of a measure's mean, or minus the log
+ *   of the hazard of death
+ * @param tails the degrees of freedom or the dispersion
+ */
+real observe(int family, int is_multiplicative, vector predictor, data vector measure, array[] int count,
              array[] int trials, data vector years_survived, array[] int died, data vector interval,
              real sigma, real sigma_exponent, data vector log_size, data vector log_scatter,
              real tails) {
   if (size(predictor) == 0) return 0;
-  if (size(interval)) return observe_survival(years_survived, died, interval, predictor);
+  vector[size(predictor)] unlinked = predictor;
+  if (size(interval)) {
+    if (is_multiplicative) unlinked = -exp(-predictor);
+    else unlinked = log_inv_logit(predictor);
+    return observe_survival(years_survived, died, interval, unlinked);
+  }
+  if (is_multiplicative) unlinked = exp(predictor);
   if (size(count)) return observe_counts(family, count, trials, predictor, tails);
-  return observe_measures(family, measure, predictor, sigma, sigma_exponent, log_size, log_scatter,
+  return observe_measures(family, measure, unlinked, sigma, sigma_exponent, log_size, log_scatter,
                           tails);
 }

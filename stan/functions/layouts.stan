@@ -44,17 +44,23 @@ vector compressed_sums(vector weight, vector size_weight, data matrix projection
 /**
  * The crowding of each class of neighbors, in the layout whose arrays are not empty.
  *
+ * @param decay of each class
+ * @param pair_weight how much each pair counts; empty if all count alike
  * @param vectors turn the compressed coordinates into crowding at the rows
  * @return crowding, and its mean and standard deviation over all focal rows
  */
 tuple(array[] vector, vector, vector) sum_neighbors(
-    vector weight, vector size_weight, int n_rows, array[,] int cell, array[] int pair,
+    int kernel, data vector distance, vector decay, real shape, vector size_weight, int n_rows,
+    array[,] int cell, array[] int pair, data vector pair_weight,
     array[] int neighbor, array[,] int position, array[,] int count,
     data array[] matrix projection, data array[] matrix vectors) {
   int n_classes = size(cell) + size(count) + size(projection);
   array[n_classes] vector[n_rows] sums;
   vector[n_classes] center, spread;
+  vector[size(pair)] neighbor_weight = size_weight[neighbor];
+  if (size(pair_weight)) neighbor_weight .*= pair_weight;
   for (c in 1 : n_classes) {
+    vector[size(distance)] weight = kernel_weights(kernel, distance, decay[c], shape);
     if (size(projection)) {
       vector[cols(vectors[c])] coordinates = compressed_sums(weight, size_weight, projection[c]);
       sums[c] = vectors[c] * coordinates;
@@ -62,7 +68,7 @@ tuple(array[] vector, vector, vector) sum_neighbors(
       spread[c] = norm2(coordinates[2 : ]);
     } else {
       sums[c] = size(cell) ? matrix_sums(weight, size_weight, cell[c])
-                : segment_sums(weight[pair], size_weight[neighbor], position[c], count[c]);
+                : segment_sums(weight[pair], neighbor_weight, position[c], count[c]);
       center[c] = mean(sums[c]);
       spread[c] = sd(sums[c]) * sqrt(1 - 1.0 / n_rows);
     }

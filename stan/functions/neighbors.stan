@@ -3,9 +3,35 @@
  * Standardizing at the current kernel keeps the effect apart from the kernel's parameters.
  */
 
+/** A power of x with a slope of 1 at 1. It levels off just above 0, as in model/bends.py. */
+vector bend(vector x, real power) {
+  real log_floor = log(0.0015);
+  return (exp(0.5 * power * log(square(x) + exp(2 * log_floor))) - exp(power * log_floor)) / power;
+}
+
+/**
+ * @param power_id where each class's power is among the scalars, or 0 for a straight line
+ * @return bent crowding, its value at mean crowding, and about its standard deviation
+ */
+tuple(array[] vector, vector, vector) bend_crowding(array[] vector crowding, vector mean, vector sd,
+                                                    vector scalars, array[] int power_id) {
+  int n_rows = size(mean) ? size(crowding[1]) : 0;
+  array[size(mean)] vector[n_rows] bent = crowding;
+  vector[size(mean)] center = mean, spread = sd;
+  for (c in 1 : size(mean)) {
+    if (!power_id[c]) continue;
+    real power = scalars[power_id[c]];
+    vector[n_rows + 1] both = mean[c] * bend(append_row(crowding[c] / mean[c], 1), power);
+    bent[c] = head(both, n_rows);
+    center[c] = both[n_rows + 1];
+    spread[c] *= exp(0.5 * power * (power - 1) * log1p(square(sd[c] / mean[c])));
+  }
+  return (bent, center, spread);
+}
+
 /**
  * @param effect of each class, per standard deviation of its crowding
- * @param deviation of each class's effect at each row; empty if effects do not vary
+ * @param deviation of the first classes' effects at each row
  */
 vector crowded(int n_rows, real intercept, vector effect, array[] vector deviation,
                array[] vector crowding, vector center, vector spread) {
@@ -14,7 +40,7 @@ vector crowded(int n_rows, real intercept, vector effect, array[] vector deviati
   vector[n_rows] total = rep_vector(intercept - dot_product(slope, center), n_rows);
   for (c in 1 : size(effect)) {
     total += slope[c] * crowding[c];
-    if (size(deviation)) total += deviation[c] .* (crowding[c] - center[c]) * inv(spread[c]);
+    if (c <= size(deviation)) total += deviation[c] .* (crowding[c] - center[c]) * inv(spread[c]);
   }
   return total;
 }

@@ -13,6 +13,16 @@ vector constrain_jacobian(vector free, data vector typical, data vector unit,
   return scalars;
 }
 
+/** @param about_id for each scalar, the one to which its prior gives the ratio, or 0 */
+void default_priors_lp(vector scalars, data array[] vector priors, array[] int prior_is_users,
+                       array[] int about_id) {
+  for (at in 1 : size(priors)) {
+    if (prior_is_users[at]) continue;
+    real per = about_id[at] ? scalars[about_id[at]] : 1;
+    target += prior_lpdf(scalars[at] / per | priors[at]) - log(per);
+  }
+}
+
 /**
  * A user's prior is in their units: the intercept at zero covariates and crowding, and effects per
  * unit of crowding. So it takes a Jacobian.
@@ -22,18 +32,18 @@ vector constrain_jacobian(vector free, data vector typical, data vector unit,
 void users_priors_lp(vector scalars, data array[] vector priors, array[] int prior_is_users,
                      array[] int per_class, int intercept_id, array[] int effect_id,
                      int adds_sources, data vector covariate_mean, array[] int coef_id,
-                     vector crowding_mean, vector crowding_sd) {
+                     vector center, vector spread) {
   real covariate_part = dot_product(covariate_mean, scalars[coef_id]);
   for (at in 1 : size(priors)) {
     if (!prior_is_users[at]) continue;
     real factor = 1, value = scalars[at];
     if (per_class[at]) {
-      factor = inv(adds_sources ? crowding_mean[per_class[at]] : crowding_sd[per_class[at]]);
+      factor = inv(adds_sources ? center[per_class[at]] : spread[per_class[at]]);
     }
     if (adds_sources && (per_class[at] || at == intercept_id)) {
       factor *= exp(-covariate_part);
     } else if (at == intercept_id) {
-      value -= covariate_part + dot_product(scalars[effect_id], crowding_mean ./ crowding_sd);
+      value -= covariate_part + dot_product(scalars[effect_id], center ./ spread);
     }
     value *= factor;
     value ~ prior(priors[at]);

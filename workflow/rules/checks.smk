@@ -1,7 +1,7 @@
 # Leave-one-out and checks of every fit; cross-validation, power and predictions on request.
 
 from neighborwood.config.checks import batches
-from neighborwood.plan.requests import compared, fold_settings, map_file, power_settings
+from neighborwood.plan.requests import compared, fold_settings, map_file, power_settings, ranked
 
 
 rule assess:
@@ -32,7 +32,7 @@ rule assess:
 
 rule compare:
     input:
-        lambda w: [f"results/{w.dataset}/{one}/checks" for one in compared(plan[w.dataset])],
+        lambda w: [f"results/{w.dataset}/{one}/checks" for one in ranked(plan[w.dataset])],
     output:
         comparison=report(
             "results/{dataset}/comparison.csv",
@@ -48,10 +48,40 @@ rule compare:
     conda:
         ENVIRONMENT
     params:
-        scenarios=lambda w: plan[w.dataset].scenarios,
+        scenarios=lambda w: ranked(plan[w.dataset]),
         code=code("compare.py"),
     script:
         "../scripts/compare.py"
+
+
+rule tabulate_effects:
+    """The best scenario's effect for each level of `effect_varies_by`, on a common footing."""
+    input:
+        comparison=rules.compare.output.comparison,
+    output:
+        table=report(
+            "results/{dataset}/effects.csv",
+            caption="../report/effects.rst",
+            category="Checks",
+            labels={"dataset": "{dataset}", "check": "effects by level"},
+        ),
+    log:
+        "results/logs/{dataset}/tabulate_effects.log",
+    wildcard_constraints:
+        dataset=STEM_MAPS,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code("tabulate_effects.py"),
+    script:
+        "../scripts/tabulate_effects.py"
+
+
+DATASET_OUTPUTS.append(
+    lambda one: [f"results/{one.name}/effects.csv"]
+    * bool(not one.is_records and one.entry.effect_varies_by)
+)
 
 
 rule fit_fold:

@@ -25,6 +25,8 @@ def dataset_outputs(name):
     for dataset in leaves(name):
         outputs += fits_of(dataset)
         outputs += [file for listed in DATASET_OUTPUTS for file in listed(dataset)]
+    for variant in plan[name].variants.values():
+        outputs += dataset_outputs(variant.name)
     return outputs
 
 
@@ -71,7 +73,8 @@ def default_outputs(wildcards):
 
 
 def checked_datasets():
-    return [plan[name + plan.origin(name)] for name in plan.by_default]
+    entries = [plan[name + plan.origin(name)] for name in plan.by_default]
+    return [one for entry in entries for one in (entry, *entry.variants.values())]
 
 
 @plain_errors()

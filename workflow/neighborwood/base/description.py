@@ -47,6 +47,11 @@ class Recipe:
     covariates: list[str] = field(default_factory=list)
     coding: dict[str, list[str]] = field(default_factory=dict)
     """The levels of each categorical covariate, the reference level first."""
+    products: list[list[str]] = field(default_factory=list)
+    centers: dict[str, float] = field(default_factory=dict)
+    """What is taken from each factor of a product."""
+    groups: list[str] = field(default_factory=list)
+    """Those that the entry names."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Self, get_type_hints
+from typing import Any, Literal, Self, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from neighborwood.base.description import Description, Recipe, Split
 
 CONSPECIFIC_CLASSES = ("conspecific", "heterospecific")
+WITH_TOTAL = ("conspecific", "total")
 ONE_CLASS = ("all",)
 # The covariates that are part of habitat.
 DENSITIES = ("own density", "own density, finer", "own density, squared")
@@ -28,6 +29,17 @@ class Habitat:
 
 
 @dataclass(frozen=True)
+class Weighting:
+    """A further class, in which every neighbor counts by so much."""
+
+    by: Literal["trait", "difference", "absolute difference", "species distance"]
+    column: str = "species"
+    """Of the plants, and of the focal rows if they are compared."""
+    mean: float = 0.0
+    """Is taken from a trait."""
+
+
+@dataclass(frozen=True, eq=False)
 class Study:
     """Rows are numbered from 0 and hold no missing values. Columns that do not apply are absent.
 
@@ -47,6 +59,7 @@ class Study:
     trials         of a binomial response
     interval       years that a Bernoulli response survived, if it is 1
     effect_group   the level by which crowding effects vary
+    abundance      the number of plants of the focal species on the map
     """
     plants: pd.DataFrame
     """A row a possible neighbor: x, y, plot, stand, individual, size, species, neighbor_class."""
@@ -57,7 +70,17 @@ class Study:
     measured: pd.DataFrame | None = None
     """Where nothing is mapped: `focal` and `neighbor` row numbers, and their `distance`."""
     classes: tuple[str, ...] = ONE_CLASS
-    """The values of `neighbor_class`; without that column, one of the constants above."""
+    """The values of `neighbor_class` or one of the constants above, and then each weighting."""
+    weightings: tuple[Weighting, ...] = ()
+    species_distances: pd.DataFrame | None = None
+    """A column for each species, and rows in the same order."""
+    species_pairs: bool = False
+    """Whether each neighbor species has an effect of its own on each focal species."""
+    moderators: tuple[str, ...] = ()
+    """The covariates on which the effect of neighbors depends."""
+    smooths: tuple[str, ...] = ()
+    slopes: tuple[tuple[str, str], ...] = ()
+    """Covariates, each with a group among whose levels its slope varies."""
     larger_only: bool = False
     sigma_scales_with_size: bool = False
     sigma_varies_by_species: bool = False
@@ -71,6 +94,17 @@ class Study:
     description: Description = field(default_factory=Description)
     recipe: Recipe = field(default_factory=Recipe)
     split: Split = field(default_factory=Split)
+
+    @property
+    def tells_conspecifics(self) -> bool:
+        by_species = self.classes[:2] in (CONSPECIFIC_CLASSES, WITH_TOTAL)
+        return by_species and "neighbor_class" not in self.plants
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """What a neighbor can be. Each has its class, but heterospecifics may have the total's."""
+        own = self.classes[: len(self.classes) - len(self.weightings)]
+        return CONSPECIFIC_CLASSES if self.tells_conspecifics else own
 
     def select(self, rows: np.ndarray) -> Self:
         """The study with these focal rows only, in ascending order, and every neighbor."""
@@ -139,6 +173,12 @@ def is_mapped(study: Study) -> bool:
 
 def has_several_species(study: Study) -> bool:
     return "species" in study.focal and study.focal["species"].nunique() > 1
+
+
+def varies_by_species(study: Study) -> bool:
+    """Whether the levels among which effects vary are the species."""
+    pairs = study.focal.filter(["effect_group", "species"]).drop_duplicates()
+    return pairs.shape[1] == 2 and bool((pairs.nunique() == len(pairs)).all())
 
 
 def plots_of(study: Study) -> pd.Series:

@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from neighborwood.base.study import ONE_CLASS, Study, per_trial
+from neighborwood.base.study import Study, per_trial
 from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_held_out_units
 from neighborwood.checks.placebo import HeldKernel
 from neighborwood.checks.predictive import PREDICTED, predictive_checks, rank_residuals
+from neighborwood.effects.comparable import effects_among_species, effects_by_level
 from neighborwood.effects.one_more import one_more_neighbor
 from neighborwood.effects.patches import habitat_part
+from neighborwood.effects.smooths import smooth_curves
 from neighborwood.model import names
+from neighborwood.neighbors.classes import total_crowding
 from neighborwood.neighbors.segments import Segments
 from neighborwood.posterior.fitted import Block, Fitted, crowding_columns
 from neighborwood.posterior.posterior import Posterior
@@ -38,6 +41,10 @@ class Assessment:
     one_more: pd.DataFrame = field(default_factory=pd.DataFrame)
     placebos: pd.DataFrame = field(default_factory=pd.DataFrame)
     by_habitat: pd.DataFrame = field(default_factory=pd.DataFrame)
+    by_level: pd.DataFrame = field(default_factory=pd.DataFrame)
+    trends: pd.DataFrame = field(default_factory=pd.DataFrame)
+    among_species: pd.DataFrame = field(default_factory=pd.DataFrame)
+    smooths: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def save(self, folder: Path) -> None:
         for part in fields(self):
@@ -62,9 +69,11 @@ def leave_one_out(fitted: Fitted) -> pd.DataFrame:
 def _against(study: Study, rows: pd.DataFrame) -> dict[str, np.ndarray]:
     crowding = rows[names.by_class("crowding", study.classes)].to_numpy()
     against = {PREDICTED: rows[PREDICTED].to_numpy()}
-    if study.classes == ONE_CLASS or len(study.classes) > 2:
-        return against | {"crowding": crowding.sum(axis=1)}
-    return against | {f"{name} crowding": crowding[:, at] for at, name in enumerate(study.classes)}
+    if len(study.kinds) != 2:
+        return against | {"crowding": total_crowding(study, crowding)}
+    return against | {
+        f"{name} crowding": crowding[:, at] for at, name in enumerate(study.classes[:2])
+    }
 
 
 def _assess_neighbors(fitted: Fitted, rng: np.random.Generator) -> Assessment:
@@ -95,7 +104,9 @@ def _assess_neighbors(fitted: Fitted, rng: np.random.Generator) -> Assessment:
     del sets
     one_more, held = one_more_neighbor(fitted), HeldKernel.of(fitted, rng)
     tested = (held.placebos(rng), held.by_habitat())
-    return Assessment(pd.concat(loo, ignore_index=True), table, *checks, one_more, *tested)
+    compared = (*effects_by_level(fitted, rng), effects_among_species(fitted))
+    scores = pd.concat(loo, ignore_index=True)
+    return Assessment(scores, table, *checks, one_more, *tested, *compared, smooth_curves(fitted))
 
 
 def assess(

@@ -32,9 +32,12 @@ class Evidence(NamedTuple):
         return "weak" if self.is_suggested else "none"
 
 
-def _by_intervals(draws: Sequence[np.ndarray], placebo_p: float | None, scenarios: int) -> Evidence:
-    tail = min(min(np.mean(one > 0), np.mean(one < 0)) for one in draws)
-    allowed = ERROR_RATE / 2 / len(draws)
+def by_intervals(
+    chances: Sequence[float], placebo_p: float | None = None, scenarios: int = 1
+) -> Evidence:
+    """From the chance that each of some quantities is above zero."""
+    tail = min(min(one, 1 - one) for one in chances)
+    allowed = ERROR_RATE / 2 / len(chances)
     return Evidence(bool(tail < allowed), bool(tail < allowed / scenarios), placebo_p)
 
 
@@ -45,7 +48,7 @@ def signed_effects(model: Model) -> list[str]:
 
 def needs_gain(model: Model) -> bool:
     """Whether intervals alone could overlook an effect: one that varies may average zero."""
-    return not signed_effects(model) or any(term.follows_kernel for term in model.gaussians)
+    return not signed_effects(model) or any(term.varies_effect for term in model.terms)
 
 
 def weigh_evidence(
@@ -54,15 +57,15 @@ def weigh_evidence(
     """`gain` is in leave-one-out, over the model without neighbors."""
     if not (signed := signed_effects(model)):
         return Evidence(gain.is_gain, gain.is_gain, placebo_p)
-    evidence = _by_intervals([values[name] for name in signed], placebo_p, scenarios)
+    evidence = by_intervals([np.mean(values[name] > 0) for name in signed], placebo_p, scenarios)
     return evidence._replace(is_suggested=True) if needs_gain(model) and gain.is_gain else evidence
 
 
 def weigh_difference(
-    effect: Evidence, difference: np.ndarray, placebo_p: float | None, scenarios: int
+    effect: Evidence, chance_of_rise: float, placebo_p: float | None, scenarios: int
 ) -> Evidence:
     """Between two classes. It is never firmer than the evidence for any effect."""
-    own = _by_intervals([difference], placebo_p, scenarios)
+    own = by_intervals([chance_of_rise], placebo_p, scenarios)
     return Evidence(
         own.is_suggested and effect.verdict != "none",
         own.outlasts_selection and effect.verdict == "clear",

@@ -13,15 +13,15 @@ from numpy.polynomial.hermite_e import hermegauss
 
 from neighborwood.base.study import units_of
 from neighborwood.model.bound import Bound
-from neighborwood.model.families import measures
 from neighborwood.model.names import Values
 from neighborwood.model.terms.groups import Groups
 from neighborwood.posterior.fitted import Block, Fitted
 
-_NODES = {"normal": 1, "lognormal": 1, "student_t": 25}
-_USUAL_NODES = 11
+_USUAL_NODES, _RUGGED_NODES = 11, 25
 _NEWTON_STEPS = 30
 _STEP = 0.01
+# Of Fisher's information: half the curvature at the peak of a t with 4 degrees of freedom.
+_PEAKED = 0.875
 _FEWEST_LEVELS, _MOST_MEMBERS = 20, 10
 
 
@@ -99,17 +99,10 @@ def _summing(units: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     return lambda by_row: np.add.reduceat(by_row[:, order], starts, axis=1)
 
 
-def _student_information(bound: Bound, values: Values) -> np.ndarray:
-    """Half the curvature at the peak. Off the peak a t's own curvature is no guide to its width."""
-    observed, step = measures(bound.study, "student_t"), _STEP * values["sigma"][:, None]
-    at, beside = (bound.log_likelihood(values, observed + k * step) for k in (0, 1))
-    return (at - beside) / step**2
-
-
 def _integrated(
     bound: Bound, values: Values, predictor: np.ndarray, own: pd.DataFrame
 ) -> np.ndarray:
-    units, family = units_of(bound.study), bound.model.family.name
+    units, family = units_of(bound.study), bound.model.family
     firsts, summed = np.unique(units, return_index=True)[1], _summing(units)
     effect, variance = np.zeros((2, len(predictor), len(firsts)))
     for term, levels in _groupings(bound):
@@ -121,8 +114,10 @@ def _integrated(
     def given(z: np.ndarray) -> np.ndarray:
         return summed(bound.log_likelihood(values, predictor + (sd * z - effect)[:, units]))
 
-    information = summed(_student_information(bound, values)) if family == "student_t" else 0
-    n_nodes = _NODES.get(family, _USUAL_NODES)
+    is_rugged = family.is_measured and not family.is_gaussian
+    # There a row's own curvature is no guide to its width, and Fisher's is.
+    information = summed(bound.information(values, predictor)) * _PEAKED if is_rugged else 0
+    n_nodes = 1 if family.is_gaussian else _RUGGED_NODES if is_rugged else _USUAL_NODES
     return _log_integral(given, effect / sd, n_nodes, 1 + variance * information)
 
 

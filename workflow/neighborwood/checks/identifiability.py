@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from arviz_stats.base import array_stats
 
-from neighborwood.config.priors import Prior
 from neighborwood.model.model import Model
 from neighborwood.model.names import Values
 from neighborwood.model.priors import draw_prior, log_prior
@@ -20,7 +19,7 @@ _PRIOR_DRAWS = 20_000
 
 class Identifiability(NamedTuple):
     parameter: str
-    prior: Prior
+    prior: str
     prior_draws: np.ndarray
     """Empty if the prior is flat."""
     draws: np.ndarray
@@ -46,22 +45,32 @@ def _sensitivity(draws: np.ndarray, density: np.ndarray) -> float:
     return float(array_stats.power_scale_sense(draws[None], lower, upper, *_POWERS))
 
 
-def _judge(scalar: Scalar, draws: np.ndarray, rng: np.random.Generator) -> Identifiability:
+def _judge(
+    scalar: Scalar, model: Model, values: Values, rng: np.random.Generator
+) -> Identifiability:
     prior, possible, width = scalar.prior, np.zeros(0), 0.0
+    draws = values[scalar.name].astype(float)
+    density = log_prior(prior, draws / (values[scalar.about] if scalar.about else 1))
     scaled = np.log if prior.distribution == "lognormal" else np.positive
     if prior.distribution != "flat":
         possible = draw_prior(prior, _PRIOR_DRAWS, rng)
         possible = possible[possible > 0] if scalar.positive else possible
+    if scalar.about:
+        common = _judge(model.scalars[scalar.about], model, values, rng)
+        possible = rng.choice(possible, len(common.prior_draws)) * common.prior_draws
     if len(possible):
         ends = [scaled(np.quantile(one, [0.05, 0.95])) for one in (draws, possible)]
         width = np.ptp(ends[0]) / np.ptp(ends[1])
-    sensitivity = _sensitivity(scaled(draws), log_prior(prior, draws))
-    return Identifiability(scalar.name, prior, possible, draws, scalar.positive, width, sensitivity)
+    sensitivity = _sensitivity(scaled(draws), density)
+    return Identifiability(
+        scalar.name, scalar.prior_text, possible, draws, scalar.positive, width, sensitivity
+    )
 
 
 def identifiability(
     model: Model, values: Values, rng: np.random.Generator
 ) -> list[Identifiability]:
-    return [
-        _judge(model.scalars[name], values[name].astype(float), rng) for name in model.kernel_names
-    ]
+    """The decay about which the classes' own vary is no kernel itself, and is left out."""
+    common = {one.about for one in model.scalars.values()}
+    judged = (model.scalars[name] for name in model.kernel_names if name not in common)
+    return [_judge(scalar, model, values, rng) for scalar in judged]

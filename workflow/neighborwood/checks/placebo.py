@@ -4,25 +4,29 @@ With the kernel held, an estimate is one step of weighted regression, so nothing
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, DENSITIES, is_mapped
+from neighborwood.base.study import DENSITIES, is_mapped
 from neighborwood.condense.blocks import Regression
 from neighborwood.condense.marginal import Marginal, State
 from neighborwood.condense.sites import Sites
 from neighborwood.condense.system import System
-from neighborwood.effects.one_more import CONTRAST
+from neighborwood.effects.one_more import CONTRAST, added_crowding, typical_size
 from neighborwood.model.crowding import log_sizes
+from neighborwood.model.names import spaced
 from neighborwood.model.terms.base import Given
+from neighborwood.neighbors.classes import typical_weights
 from neighborwood.neighbors.lattice import blocks_of
 from neighborwood.neighbors.moved import moved_crowding
 from neighborwood.posterior.fitted import Fitted
 
 # Odd, so that with the real map the smallest p-value is a round 0.005, or 0.01 on large maps.
 _PLACEBOS, _FEWER_PLACEBOS, _MANY_ROWS = 199, 99, 20_000
+_CONTRASTED_ROWS = 100
 SOURCES = "all sources"
 
 
@@ -64,7 +68,25 @@ class HeldKernel:
                     self.state.given._replace(crowding=crowding[None])
                 )
             )
-        return crowding.T.astype(float)
+        values, bends = self.state.given.values, self.fitted.model.neighbors.bends
+        columns = crowding.T.astype(float)
+        return np.vstack(
+            [bend(values, one[None]) for bend, one in zip(bends, columns, strict=True)]
+        )
+
+    @cached_property
+    def _contrast(self) -> np.ndarray:
+        """What a conspecific in place of a heterospecific adds to each column, on average."""
+        given, term = self.state.given, self.fitted.model.neighbors
+        rows = spaced(len(given.study.focal), _CONTRASTED_ROWS)
+        some, size = given.study.select(rows), typical_size(given.study)
+        added = (added_crowding(term, given.values, size, typical_weights(some, k)) for k in (0, 1))
+        first, second = (self._columns(given.crowding[0, rows] + one[0]) for one in added)
+        return (first - second).mean(axis=1)
+
+    @cached_property
+    def _real_sds(self) -> np.ndarray:
+        return self._columns(self.state.given.crowding[0]).std(axis=1)
 
     @property
     def _fitted_factors(self) -> np.ndarray:
@@ -87,11 +109,12 @@ class HeldKernel:
         self, regression: Regression, crowding: np.ndarray, known: np.ndarray | float
     ) -> pd.DataFrame:
         """Per standard deviation of the real map's columns. `known` is what was fitted already."""
-        real = self._columns(self.state.given.crowding[0]).std(axis=1)
+        real = self._real_sds
         information, total, scatter = regression.scores(self._columns(crowding) / real[:, None])
         inverse, names, mixes = np.linalg.pinv(information), self._quantities, np.eye(len(real))
-        if tuple(names) == CONSPECIFIC_CLASSES:
-            names, mixes = [*names, CONTRAST], np.vstack([mixes, [1, -real[0] / real[1]]])
+        if self.fitted.study.tells_conspecifics and not self.fitted.model.adds_sources:
+            mix = self._contrast / real
+            names, mixes = [*names, CONTRAST], np.vstack([mixes, mix / mix[0]])
         variances = [
             ((mixes @ one) * mixes).sum(axis=1) for one in (inverse, inverse @ scatter @ inverse)
         ]
@@ -108,7 +131,9 @@ class HeldKernel:
         moved = moved_crowding(
             study,
             term.radius,
-            lambda distance: term.weights(given.values, distance.ravel()).reshape(distance.shape),
+            lambda distance: term.weights(given.values, distance.ravel()).reshape(
+                -1, *distance.shape
+            ),
             np.exp(term.points(given.values).size_exponent * log_sizes(study)),
             _FEWER_PLACEBOS if len(study.focal) > _MANY_ROWS else _PLACEBOS,
             rng,

@@ -11,22 +11,32 @@ import pandas as pd
 from neighborwood.base.study import Study, is_mapped, per_trial, plots_of
 from neighborwood.checks.assessment import Assessment
 from neighborwood.checks.correlogram import correlogram
-from neighborwood.checks.evidence import Evidence, signed_effects, weigh_difference, weigh_evidence
+from neighborwood.checks.evidence import (
+    Evidence,
+    by_intervals,
+    signed_effects,
+    weigh_difference,
+    weigh_evidence,
+)
 from neighborwood.checks.held_out import held_out_group, own_levels, with_held_out_units
 from neighborwood.checks.identifiability import Identifiability, identifiability
 from neighborwood.checks.placebo import placebo_p_value
 from neighborwood.config.model import ModelSettings
 from neighborwood.effects import reach
+from neighborwood.effects.comparable import lumped_species
+from neighborwood.effects.one_more import CONTRAST
 from neighborwood.effects.patches import Patches, patches
 from neighborwood.effects.seed_rain import has_surface, seed_rain
 from neighborwood.model.bound import Bound
 from neighborwood.model.model import Model
 from neighborwood.model.names import Values
+from neighborwood.neighbors.classes import total_crowding
 from neighborwood.posterior.comparison import (
     BASELINE,
     TIE_ERRORS,
     Difference,
     difference,
+    is_own,
     leading_scenario,
     read_loo,
 )
@@ -55,7 +65,7 @@ class Results:
     def load(cls, folder: Path, seed: int, **more: Any) -> Self:
         comparison = pd.read_csv(folder / "comparison.csv")
         results = cls(folder, Study.load(folder / "study"), comparison, seed, **more)
-        for scenario in comparison["scenario"]:
+        for scenario in comparison.loc[is_own(comparison), "scenario"]:
             tree = load_posterior(folder / scenario / "posterior.nc", thinned=False)
             results.posteriors[scenario] = Posterior.of(tree, results.study)
             if (scores := read_loo(folder / scenario / "checks")) is not None:
@@ -124,25 +134,56 @@ class Results:
     @property
     def is_judged_by_gain(self) -> bool:
         """Whether the evidence rests on leave-one-out, as no interval shows the effect."""
-        by_intervals = weigh_evidence(self.model, self._values, Difference(0, 0), None)
+        without_gain = weigh_evidence(self.model, self._values, Difference(0, 0), None)
         return (
             not signed_effects(self.model)
-            or by_intervals.is_suggested != self.evidence.is_suggested
+            or without_gain.is_suggested != self.evidence.is_suggested
         )
 
     @property
     def evidence_of_difference(self) -> Evidence:
         """Between conspecific and heterospecific neighbors."""
-        (draws,) = self.model.neighbors.differences(self._values).values()
+        changes = self.assessment.one_more.query("quoted").set_index("neighbor_class")
         placebos = self.assessment.placebos[: 0 if self.model.adds_sources else None]
         p_value = placebo_p_value(placebos, of_contrast=True)
-        return weigh_difference(self.evidence, draws, p_value, self.n_compared)
+        return weigh_difference(
+            self.evidence, changes["chance_of_rise"][CONTRAST], p_value, self.n_compared
+        )
 
     @cached_property
     def effects(self) -> dict[str, Interval]:
         """By class of neighbors."""
         pairs = zip(self.study.classes, self.model.effects, strict=True)
         return {kind: quantiles(self._values[name]) for kind, name in pairs}
+
+    @cached_property
+    def sensitivities(self) -> dict[str, int]:
+        """The sign of each `effect_coef`, or 0 where it is unsettled. They share the error rate."""
+        names = [name for name in self.model.scalars if name.startswith("effect_coef[")]
+        chances = {name: np.mean(self._values[name] > 0) for name in names}
+        return {
+            name: int(np.sign(chance - 0.5)) * by_intervals([chance] * len(names)).is_suggested
+            for name, chance in chances.items()
+        }
+
+    @property
+    def lumped_species(self) -> list[str]:
+        return lumped_species(self.study, self.assessment.among_species["neighbor"])
+
+    @property
+    def variants(self) -> pd.DataFrame:
+        """The best scenario with neighbors of each, the best first. Empty if there are none."""
+        ranked = self.comparison[self.comparison["scenario"] != BASELINE]
+        return ranked.drop_duplicates("variant") if "variant" in ranked else pd.DataFrame()
+
+    @cached_property
+    def variant_leads(self) -> dict[str, Difference]:
+        """Of the best variant over each other one that converged."""
+        ranked = self.variants[self.variants["converged"]].set_index("variant")["scenario"]
+        best, *others = (read_loo(self.folder / one / "checks") for one in ranked)
+        return {
+            name: difference(best, one) for name, one in zip(ranked.index[1:], others, strict=True)
+        }
 
     @cached_property
     def held_out_group(self) -> str | None:
@@ -175,9 +216,9 @@ class Results:
         models = self.candidates
         return {
             name: reach.judge_radius(
-                name, reach.share_beyond(one, self.posteriors[name].scalars), models, self.scores
+                name, reach.widest_share(self.posteriors[name]), models, self.scores
             )
-            for name, one in models.items()
+            for name in models
         }
 
     @cached_property
@@ -190,18 +231,27 @@ class Results:
         return pd.DataFrame(rows).drop_duplicates(["kernel", "radius", "quantity"])
 
     @cached_property
-    def halving_distance(self) -> Interval | None:
-        draws = reach.halving_distance(self.settings.kernel, self._values)
-        return None if draws is None else quantiles(draws)
+    def halving_distances(self) -> dict[str, Interval]:
+        """By class, as `felt_kernels` names them. Empty if the kernel has none."""
+        kernels = reach.felt_kernels(self.model.neighbors, self._values).items()
+        found = {name: reach.halving_distance(self.settings.kernel, own) for name, own in kernels}
+        return {name: quantiles(draws) for name, draws in found.items() if draws is not None}
 
     @property
-    def kept_at_twice_the_distance(self) -> Interval:
+    def kept_at_twice_the_distance(self) -> dict[str, Interval]:
         """In percent, for the power kernel."""
-        return quantiles(100 * 0.5 ** self._values["decay"])
+        kernels = reach.felt_kernels(self.model.neighbors, self._values).items()
+        return {name: quantiles(100 * 0.5 ** own["decay"]) for name, own in kernels}
 
     @cached_property
-    def kernel_curve(self) -> pd.DataFrame:
-        return reach.kernel_curve(self.model.neighbors, self._values)
+    def kernel_curves(self) -> pd.DataFrame:
+        return reach.kernel_curves(self.model.neighbors, self._values)
+
+    @property
+    def powers(self) -> dict[str, Interval]:
+        """Of crowding, by class, where they are estimated."""
+        bends = zip(self.study.classes, self.model.neighbors.bends, strict=True)
+        return {kind: quantiles(self._values[b.name]) for kind, b in bends if b.fixed_power is None}
 
     @cached_property
     def identifiability(self) -> list[Identifiability]:
@@ -222,7 +272,9 @@ class Results:
         if self.has_surface:
             cells = seed_rain(self.study, self.model, self._values)
             return cells.rename(columns={"added": "value"})
-        total = rows[self.model.neighbors.by_class("crowding")].sum(axis=1)
+        total = total_crowding(
+            self.study, rows[self.model.neighbors.by_class("crowding")].to_numpy()
+        )
         return self._places.assign(value=rows["added"] if self.model.adds_sources else total)
 
     @property

@@ -16,6 +16,7 @@ from neighborwood.base.study import Study
 from neighborwood.model.crowding import KernelParameters, log_sizes
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.terms.neighbors import Neighbors
+from neighborwood.neighbors.classes import pair_weights
 from neighborwood.neighbors.segments import Segments
 
 _SKETCH_ROWS = 1500
@@ -61,15 +62,15 @@ class Nodes:
     log_size: np.ndarray
 
     def factors(self, points: KernelParameters) -> tuple[np.ndarray, np.ndarray]:
-        """The size weights and the kernel weights, each with a row a point."""
-        distance = np.tile(self.distance, (len(points.decay), 1))
-        decay, shape, exponent = (np.asarray(parameter)[:, None] for parameter in points)
+        """The size weights with a row a point, and such kernel weights for each decay."""
+        distance = np.tile(self.distance, (*points.decay.shape, 1))
+        decay, shape, exponent = (np.asarray(parameter)[..., None] for parameter in points)
         return np.exp(exponent * self.log_size), KERNELS[self.kernel].weight(distance, decay, shape)
 
     def weights(self, points: KernelParameters) -> np.ndarray:
-        """Of shape (point, size node × distance node)."""
+        """Of shape (class or 1, point, size node × distance node)."""
         by_size, by_distance = self.factors(points)
-        return (by_size[:, :, None] * by_distance[:, None, :]).reshape(len(by_size), -1)
+        return (by_size[..., None] * by_distance[:, :, None]).reshape(*points.decay.shape, -1)
 
 
 @dataclass(frozen=True)
@@ -94,11 +95,12 @@ class Basis:
         size_nodes, size_weights = _size_weights(study, term.size_exponent, fineness)
         n_focal, n_classes = segments.counts.shape
         sums = np.zeros((n_classes, n_focal, len(size_nodes), axis.size))
-        to_nodes = axis.to_nodes
+        to_nodes, weigh = axis.to_nodes, pair_weights(study)
         for pairs in segments.chunks():
             distance = kernel.seen(pairs.distance, term.least_distance)
             polynomials = axis.polynomials(np.log(distance + offset))
             weights = size_weights.take(pairs.neighbor, axis=0).T
+            weights *= weigh(pairs)
             starts = pairs.segment_starts()
             bounds = pairwise([*starts.tolist(), len(distance)])
             products = np.array([weights[:, a:b] @ polynomials[a:b] for a, b in bounds])

@@ -55,7 +55,12 @@ def _prior_shape(
     """The slope of the log prior, and minus its second derivatives."""
     above, below = (surface.log_prior(_nudged(free, places, step)) for step in (1e-3, -1e-3))
     bend = (2 * above[0] - above[1:] - below[1:]) / 1e-6
-    return (above - below)[1:] / 2e-3, np.diag(np.maximum(bend, _LEAST_PRECISION))
+    precision, scalars = np.diag(np.maximum(bend, _LEAST_PRECISION)), surface.model.scalars
+    names = [list(scalars)[place] for place in places]
+    for at, name in enumerate(names):
+        if (about := scalars[name].about) in names:
+            precision[at, names.index(about)] = precision[names.index(about), at] = -bend[at]
+    return (above - below)[1:] / 2e-3, precision
 
 
 def _limited(step: np.ndarray) -> np.ndarray:

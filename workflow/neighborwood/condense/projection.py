@@ -1,6 +1,7 @@
 """The compressed layout: the basis, projected on the few vectors that the posterior needs."""
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Self
 
 import numpy as np
@@ -38,16 +39,17 @@ def _thinned(
     nodes: Nodes, coordinates: np.ndarray, points: KernelParameters, tolerance: float
 ) -> tuple[Nodes, np.ndarray]:
     """Fewer nodes for the same coordinates, which shortens every gradient."""
-    wanted = coordinates @ nodes.weights(points).T
+    wanted = coordinates @ nodes.weights(points).mT
     allowed = tolerance * np.linalg.norm(wanted[:, 1:], axis=1)
     by_node = coordinates.reshape(*coordinates.shape[:2], len(nodes.log_size), -1)
     for cutoff in tolerance * 0.1 ** np.arange(4):
         (sizes, from_sizes), (distances, from_distances) = (
-            _skeleton(factor, cutoff) for factor in nodes.factors(points)
+            _skeleton(factor.reshape(-1, factor.shape[-1]), cutoff)
+            for factor in nodes.factors(points)
         )
         few = Nodes(nodes.kernel, nodes.distance[distances], nodes.log_size[sizes])
         thin = (from_sizes @ by_node @ from_distances.T).reshape(*coordinates.shape[:2], -1)
-        if (np.linalg.norm(thin @ few.weights(points).T - wanted, axis=1) <= allowed).all():
+        if (np.linalg.norm(thin @ few.weights(points).mT - wanted, axis=1) <= allowed).all():
             return few, thin
     return nodes, coordinates
 
@@ -67,8 +69,8 @@ class Projection:
     @classmethod
     def of(cls, basis: Basis, points: KernelParameters, tolerance: float) -> Self:
         """Good to `tolerance` of crowding's standard deviation at each of the points."""
-        nodes = basis.nodes.weights(points).T
-        found = [_leading_directions(sketch, nodes) for sketch in basis.sketch]
+        nodes = cycle(basis.nodes.weights(points).mT)
+        found = list(map(_leading_directions, basis.sketch, nodes))
         ranks = [int(np.argmax(errors <= tolerance)) + 1 for _, errors in found]
         n_classes, n_focal, n_nodes = basis.sums.shape
         vectors = np.zeros((n_classes, n_focal, max(ranks) + 1))
@@ -79,6 +81,8 @@ class Projection:
             scaled = orthonormal * np.sign(triangle.diagonal()) * np.sqrt(n_focal)
             vectors[number, :, : scaled.shape[1]] = scaled
             coordinates[number, : scaled.shape[1]] = scaled.T @ sums / n_focal
+            # A response that bends is steepest at zero, so no crowding has to stay exactly none.
+            vectors[number, ~sums.any(axis=1)] = 0
         few, coordinates = _thinned(basis.nodes, coordinates, points, tolerance / 3)
         return cls(basis, few, vectors, coordinates)
 

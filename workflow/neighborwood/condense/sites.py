@@ -82,7 +82,7 @@ class Sites:
         family = bound.model.family
         if family.is_gaussian:
             return self, bound.log_likelihood(values, mean[None])[0]
-        reach = _FURTHEST * (self.information**-0.5 if family.is_measured else 1)
+        reach = _FURTHEST * (self.information**-0.5 if family.is_additive else 1)
         at = self.fitted_at + np.clip(mean - self.fitted_at, -reach, reach)
         sd = np.maximum(np.sqrt(leverage / self.weight), 1e-3 * reach)
         widest = np.sqrt(np.mean((sd / reach) ** 4))

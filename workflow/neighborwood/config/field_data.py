@@ -16,6 +16,8 @@ from neighborwood.config.base import OneOrMore, Strict
 from neighborwood.config.boundary import Boundary
 from neighborwood.config.files import Source, Text
 
+SPECIES_DISTANCE = "species_distance"
+BY_SPECIES = ("conspecific", "conspecific_and_total")
 Meaning = Literal["dead", "not_recruited", "unmeasured"]
 
 
@@ -125,6 +127,11 @@ class FieldData(Strict):
     """Coordinates and other lasting columns of the plants, by `id` or by `individual`."""
     site_coordinates: Source | None = None
     """Coordinates and other lasting columns of the sites, by `site`."""
+    species_table: Source | None = None
+    """A row for each species. Its columns, such as traits, serve wherever a plant's do."""
+    species_distances: Source | None = None
+    """A square table of distances, such as a phylogeny's, with the species in its first column and
+    as its headers. See `neighbor_weights`."""
     columns: Columns = Columns()
     """The names of columns, where they differ from the usual ones."""
     units: Units = Units()
@@ -168,7 +175,9 @@ class FieldData(Strict):
     makes no edge correction. A single shape holds for every plot. Only shapes trim sites."""
 
     covariates: OneOrMore[Text] = Field(default_factory=list)
-    """Columns, each as `name`, `log(name)` or `categorical(name)`. Text is categorical anyway."""
+    """Columns, each as `name`, `log(name)` or `categorical(name)`. Text is categorical anyway.
+    Of these, `quadratic(x)` and `smooth(x)` are curves, `a:b` is an interaction, and `x | year` a
+    slope that varies by a group. Each brings its plain terms along."""
     size_covariate: bool = True
     """Whether a derived response gets log size as a covariate, if `covariates` has no size."""
     groups: OneOrMore[Text] = Field(default_factory=list)
@@ -186,14 +195,24 @@ class FieldData(Strict):
     """Whether several focal species get intercepts. Under `structure: stated` they do only with
     conspecific classes."""
     neighbor_classes: Text | None = None
-    """`conspecific` for separate conspecific and heterospecific effects, or a column of the
+    """`conspecific` for separate conspecific and heterospecific effects,
+    `conspecific_and_total` for a conspecific effect on top of that of all, or a column of the
     plants, for an effect of each of its levels."""
+    neighbor_weights: OneOrMore[Text] = Field(default_factory=list)
+    """Further sums of all neighbors, each with an effect. A neighbor is weighted by its `trait`,
+    by `difference(trait)` or `absolute_difference(trait)` to the focal plant, or by
+    `species_distance`."""
+    species_pairs: bool = False
+    """Whether each neighbor species has a partially pooled effect on each focal species."""
     larger_only: bool = False
     """Whether only neighbors larger than the focal plant count."""
     conspecific_only: bool = False
     """Whether only plants of the focal species count, as for seeds of several species."""
     effect_varies_by: Text | None = None
     """A column of the focal plants, such as `species`, by which crowding effects vary."""
+    effect_depends_on: OneOrMore[Text] = Field(default_factory=list)
+    """What makes a focal plant more or less sensitive to crowding, such as
+    `[log(size), wood_density, log(abundance)]`. Each is a covariate too."""
     sigma_scales_with_size: bool | None = None
     """Whether the residual spread is a power of the focal plant's size. See `structure`."""
     least_distance: PositiveFloat | None = None
@@ -220,7 +239,16 @@ class FieldData(Strict):
             "measured `pairs` have no coordinates and no boundary.": self.pairs
             and (self.coordinates or not isinstance(self.boundary, str)),
             "`conspecific_only` leaves no heterospecific class.": self.conspecific_only
-            and self.neighbor_classes == "conspecific",
+            and self.tells_conspecifics,
+            "`conspecific_only` leaves no other species to pair with.": self.conspecific_only
+            and self.species_pairs,
+            f"`{SPECIES_DISTANCE}` needs a table: give `species_distances`.": SPECIES_DISTANCE
+            in self.neighbor_weights
+            and not self.species_distances,
+            "`neighbor_weights` names one twice.": len(set(self.neighbor_weights))
+            < len(self.neighbor_weights),
+            "`species_pairs` needs a map, and not measured `pairs`.": self.species_pairs
+            and self.pairs,
             "sites are trimmed only by a stated shape, not by a hull.": on_sites
             and self.boundary == "hull",
         }
@@ -230,10 +258,14 @@ class FieldData(Strict):
         return self
 
     @property
+    def tells_conspecifics(self) -> bool:
+        return self.neighbor_classes in BY_SPECIES
+
+    @property
     def sources(self) -> list[Source]:
         """Every file that the entry reads."""
         others = (self.coordinates, self.sites, self.site_coordinates, self.pairs)
-        return [*self.plants, *(source for source in others if source)]
+        return [*self.plants, *filter(None, (*others, self.species_table, self.species_distances))]
 
     @property
     def trims_edges(self) -> bool:

@@ -11,6 +11,7 @@ FamilyName = Literal[
     "normal", "student_t", "lognormal", "bernoulli", "binomial", "poisson", "negative_binomial"
 ]
 KernelName = Literal["gaussian", "exponential", "power", "hyperbolic", "flat", "2dt", "lognormal"]
+LinkName = Literal["identity", "log", "logit", "cloglog"]
 LayoutName = Literal["auto", "compressed", "segment", "matrix"]
 Parameterization = Literal["auto", "centered", "non_centered"]
 
@@ -20,10 +21,10 @@ DISPERSAL_KERNELS = ("2dt", "lognormal")
 # Undefined at distance zero, so nearer neighbors are moved to the least distance.
 SINGULAR_KERNELS = ("power", "lognormal")
 LINKS = {
-    "normal": ("identity",),
-    "student_t": ("identity",),
+    "normal": ("identity", "log"),
+    "student_t": ("identity", "log"),
     "lognormal": ("log",),
-    "bernoulli": ("logit",),
+    "bernoulli": ("logit", "cloglog"),
     "binomial": ("logit",),
     "poisson": ("log", "identity"),
     "negative_binomial": ("log", "identity"),
@@ -33,9 +34,16 @@ LINKS = {
 class _UnsweptChoices(Strict):
     family: FamilyName
     """The distribution of the response."""
-    link: Literal["identity", "log", "logit"] | None = None
+    link: LinkName | None = None
     """By default the family's usual link. Counts may take `identity`: a background rate plus what
-    each source adds. That is their default when the entry has a dispersal kernel."""
+    each source adds. That is their default when the entry has a dispersal kernel. `normal` and
+    `student_t` may take `log`, and survival `cloglog`."""
+    crowding_power: Literal["estimated"] | PositiveFloat | None = None
+    """How the response to crowding bends: 1 is a straight line, and less saturates. By default it
+    is `estimated` with `neighbor_classes`, `effect_varies_by`, `effect_depends_on` or `by`, and
+    otherwise 1. In seed rain it is always 1."""
+    class_kernels: Literal["separate", "shared"] = "separate"
+    """Whether each class of neighbors has its own decay, about a common one."""
     size_exponent: Literal["estimated", "none"] | float = "estimated"
     """The power of a neighbor's size: `estimated`, a number, or `none` to count all alike."""
     priors: dict[str, PriorText] = Field(default_factory=dict)

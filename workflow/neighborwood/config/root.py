@@ -9,12 +9,13 @@ from pydantic import Discriminator, Field, NonNegativeInt, Tag, ValidationError,
 from neighborwood.base.errors import InputError
 from neighborwood.config.base import Strict
 from neighborwood.config.checks import CheckChoices
-from neighborwood.config.field_data import FieldData
+from neighborwood.config.field_data import SPECIES_DISTANCE, FieldData
 from neighborwood.config.model import ModelChoices
-from neighborwood.config.records import RecordsEntry
+from neighborwood.config.records import RecordsEntry, VariantName
 from neighborwood.config.sampling import Sampling
 from neighborwood.config.simulate import Simulation
 from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.config.variants import BASE, Structure
 
 SIMULATED_TABLE = "results/{dataset}/simulated/{table}.csv"
 _FOLDERS_OF_RESULTS = ("figures", "tables", "benchmarks", "logs", "published", "compiled")
@@ -33,6 +34,9 @@ class StemMapEntry(_AnyEntry, CheckChoices, ModelChoices, FieldData):
 
     simulate: Simulation | None = None
     """A design from which to simulate the data, in place of `plants`, `sites` and `pairs`."""
+    variants: dict[VariantName, Structure] = Field(default_factory=dict)
+    """Other structures of the model, by name. Each is fitted to the same focal plants, and ranked
+    with the entry's own in comparison.csv."""
 
     @model_validator(mode="after")
     def _data_suit_family(self) -> Self:
@@ -41,6 +45,40 @@ class StemMapEntry(_AnyEntry, CheckChoices, ModelChoices, FieldData):
         except InputError as error:
             raise ValueError(str(error)) from None
         return self
+
+    @model_validator(mode="after")
+    def _variants_can_be_compared(self) -> Self:
+        if BASE in self.variants:
+            raise ValueError(
+                f"a variant cannot be called {BASE}, which names the entry's own model."
+            )
+        if self.variants and self.by:
+            raise ValueError("`variants` do not go with `by`. Choose a level under `focal`.")
+        own = self.model_dump(exclude_unset=True, exclude={"variants"})
+        for name, variant in self.variants.items():
+            try:
+                type(self).model_validate(own | variant.given)
+            except ValidationError as error:
+                fault = error.errors()[0]["msg"].removeprefix("Value error, ")
+                raise ValueError(f"in the variant {name}, {fault}") from None
+        weights = [
+            *self.neighbor_weights,
+            *(w for one in self.variants.values() for w in one.neighbor_weights),
+        ]
+        if self.species_distances and SPECIES_DISTANCE not in weights:
+            raise ValueError(
+                f"nothing uses `species_distances`. Add {SPECIES_DISTANCE} to `neighbor_weights`."
+            )
+        return self
+
+    def variant(self, name: str) -> Self:
+        """Its own `variants` are all the others, whose needs decide the focal plants too."""
+        own = {key: getattr(self, key) for key in Structure.model_fields}
+        others = {BASE: own} | {other: own | one.given for other, one in self.variants.items()}
+        chosen = others.pop(name)
+        return self.model_copy(
+            update=chosen | {"variants": {key: Structure(**one) for key, one in others.items()}}
+        )
 
 
 class RecordsDatasetEntry(_AnyEntry, RecordsEntry):

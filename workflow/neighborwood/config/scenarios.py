@@ -10,6 +10,7 @@ from typing import Any, Self
 from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.files import Source
 from neighborwood.config.root import RecordsDatasetEntry, StemMapEntry
+from neighborwood.config.variants import FOLDER
 
 SWEPT_KEYS = ("kernel", "radius", "layout", "parameterization")
 NO_NEIGHBORS = "no_neighbors"
@@ -50,6 +51,16 @@ class Dataset:
 
     def at_level(self, folder: str, level: str) -> Self:
         return replace(self, name=f"{self.name}/by/{folder}", level=level)
+
+    @cached_property
+    def variants(self) -> dict[str, Self]:
+        """Of a stem map's entry, each as a dataset of its own."""
+        if self.is_records or f"/{FOLDER}/" in self.name:
+            return {}
+        return {
+            name: replace(self, name=f"{self.name}/{FOLDER}/{name}", entry=self.entry.variant(name))
+            for name in self.entry.variants
+        }
 
     @property
     def sources(self) -> list[Source]:

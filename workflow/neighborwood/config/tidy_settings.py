@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from neighborwood.base.errors import InputError
 from neighborwood.config.field_data import Derived, FieldData
@@ -13,6 +13,8 @@ from neighborwood.config.model import (
     FamilyName,
 )
 
+_NOT_IN_SEED_RAIN = ("neighbor_weights", "species_pairs", "effect_depends_on")
+
 
 class TidySettings(FieldData):
     family: FamilyName
@@ -20,19 +22,28 @@ class TidySettings(FieldData):
     edge_radius: PositiveFloat | None = None
     counts_least_distance: bool = False
     adds_sources: bool = False
+    rivals: list[dict[str, Any]] = Field(default_factory=list)
+    """The keys by which each variant that it is compared with reads the data."""
 
     @classmethod
     def of(cls, entry: Any) -> Self:
         """From an entry that is both `FieldData` and `ModelChoices`."""
+        variants = getattr(entry, "variants", {}).values()
         settings = cls(
             **{key: getattr(entry, key) for key in FieldData.model_fields},
             family=entry.family,
-            uses_sizes=entry.size_exponent != "none",
+            uses_sizes=entry.size_exponent != "none"
+            or any(one.given.get("size_exponent", "none") != "none" for one in variants),
+            rivals=[
+                {key: value for key, value in one.given.items() if key in FieldData.model_fields}
+                for one in variants
+            ],
             edge_radius=max(entry.radius) if entry.trims_edges else None,
             counts_least_distance=any(kernel in SINGULAR_KERNELS for kernel in entry.kernel),
             adds_sources=entry.family in COUNT_FAMILIES and entry.chosen_link == "identity",
         )
         settings._refuse_unsuited_family()
+        settings._refuse_unsuited_link(entry.link, entry.crowding_power)
         return settings
 
     @property
@@ -48,14 +59,30 @@ class TidySettings(FieldData):
         return self.structure == "implied"
 
     @property
+    def is_survival(self) -> bool:
+        return self.family == "bernoulli" and bool(self.derive or self.interval)
+
+    @property
     def has_repeat_intercepts(self) -> bool:
-        is_survival = self.family == "bernoulli" and bool(self.derive or self.interval)
-        return not is_survival if self.repeat_intercepts is None else self.repeat_intercepts
+        return not self.is_survival if self.repeat_intercepts is None else self.repeat_intercepts
 
     @property
     def scales_sigma(self) -> bool:
         by_default = self.is_implied and self.derive in ("growth", "relative_growth")
         return by_default if self.sigma_scales_with_size is None else self.sigma_scales_with_size
+
+    def _refuse_unsuited_link(self, link: str | None, power: str | float | None) -> None:
+        if link == "cloglog" and not self.is_survival:
+            raise InputError(
+                "Link cloglog is for survival. Derive it or, for a column in which 1 survived, "
+                "give the `interval`."
+            )
+        keys = [key for key in _NOT_IN_SEED_RAIN if getattr(self, key)]
+        for key in (keys + ["crowding_power"] * (power not in (None, 1))) * self.adds_sources:
+            raise InputError(
+                f"In seed rain each source adds its own seed, so `{key}` does not apply. Remove "
+                "it, or give `link: log`."
+            )
 
     def _refuse_unsuited_family(self) -> None:
         needs = {

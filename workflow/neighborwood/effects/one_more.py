@@ -3,56 +3,77 @@
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, Study, per_trial
-from neighborwood.model.names import spaced
+from neighborwood.base.study import Study, per_trial
+from neighborwood.model.names import Values, spaced
+from neighborwood.model.terms.neighbors import QUOTED_SHARE, Neighbors
+from neighborwood.neighbors.classes import kind_of, typical_weights
 from neighborwood.posterior.fitted import Fitted
 from neighborwood.posterior.summary import quantiles
 
-_ROWS, _DRAWS = 100, 1000
-_SHARES_OF_RADIUS = np.array([0.02, 0.05, 0.1, 0.15, 0.2, 0.25, *np.linspace(0.3, 1, 8)])
-_QUOTED_SHARE = 0.2
+DRAWS = 1000
+_ROWS, _ROWS_FOR_SIZES = 100, 30
+_SHARES_OF_RADIUS = np.array([0.02, 0.05, 0.1, 0.15, QUOTED_SHARE, 0.25, *np.linspace(0.3, 1, 8)])
 CONTRAST = "difference"
 
 
-def _typical_neighbor(study: Study) -> tuple[float, np.ndarray]:
-    """Its size, and the focal rows for which it would count."""
-    rows = np.arange(len(study.focal))
+def typical_size(study: Study, kind: int | None = None) -> float:
+    """The median among plants that could be neighbors: of this kind, or of any."""
     if "size" not in study.plants:
-        return 1.0, rows
-    sizes = study.plants["size"]
-    if not study.larger_only:
-        return sizes.median(), rows
-    size = sizes[sizes > study.focal["size"].min()].median()
-    return size, rows[study.focal["size"] < size]
+        return 1.0
+    sizes = study.plants["size"].to_numpy()
+    counts = sizes > study.focal["size"].min() if study.larger_only else np.ones(len(sizes), bool)
+    if kind is not None:
+        rows = spaced(len(study.focal), _ROWS_FOR_SIZES)[:, None]
+        is_of_kind = counts & (kind_of(study)(rows, np.arange(len(sizes))) == kind)
+        counts = is_of_kind if is_of_kind.any() else counts
+    return float(np.median(np.broadcast_to(sizes, counts.shape)[counts]))
+
+
+def added_crowding(
+    term: Neighbors, values: Values, size: float, weights: np.ndarray, share: float = QUOTED_SHARE
+) -> np.ndarray:
+    """By one neighbor at this share of the radius. Its `weights` have the shape (row, class)."""
+    kernel = term.weights(values, np.array([share * term.radius]))
+    return (size ** term.points(values).size_exponent[:, None] * kernel[..., 0].T)[
+        :, None
+    ] * weights
+
+
+def _changes(fitted: Fitted, kind: int, size: float) -> np.ndarray:
+    """Of shape (draw, distance), averaged over the focal rows for which the neighbor counts."""
+    study, term, values = fitted.study, fitted.model.neighbors, fitted.values
+    rows = np.arange(len(study.focal))
+    rows = rows[study.focal["size"] < size] if study.larger_only else rows
+    # Evenly spaced in crowding, a hundred rows give the average of all.
+    assert fitted.segments is not None
+    rows = rows[np.lexsort(fitted.segments.counts[rows].T[::-1])]
+    _, bound, crowding, linked = fitted.block(np.sort(rows[spaced(len(rows), _ROWS)]))
+    weights = typical_weights(bound.study, kind)
+
+    def average(linked: np.ndarray) -> np.ndarray:
+        return per_trial(bound.study, bound.expected(values, linked)).mean(axis=1)
+
+    added = (added_crowding(term, values, size, weights, share) for share in _SHARES_OF_RADIUS)
+    after = [average(bound.predictor(values, crowding + one)) for one in added]
+    return np.column_stack(after) - average(linked)[:, None]
 
 
 def one_more_neighbor(fitted: Fitted) -> pd.DataFrame:
-    """The change in expected response by class and distance, averaged over focal plants.
+    """The change in expected response by kind of neighbor and distance.
 
-    Every class gets a neighbor of the same size, so that the classes can be compared.
+    Each kind has its own typical size. Conspecifics are contrasted with others of the same size.
     """
-    fitted = fitted.widened(_DRAWS)
-    term, values = fitted.model.neighbors, fitted.values
-    size, rows = _typical_neighbor(fitted.study)
-    # Evenly spaced in crowding, a hundred rows give the average of all.
-    assert fitted.segments is not None
-    rows = rows[np.argsort(fitted.segments.counts[rows].sum(axis=1), kind="stable")]
-    _, bound, crowding, linked = fitted.block(np.sort(rows[spaced(len(rows), _ROWS)]))
-    study = bound.study
-
-    def average(linked: np.ndarray) -> np.ndarray:
-        return per_trial(study, bound.expected(values, linked)).mean(axis=1)
-
-    distances, exponent = term.radius * _SHARES_OF_RADIUS, term.points(values).size_exponent
-    added, changes = size ** exponent[:, None] * term.weights(values, distances), {}
-    for name, is_class in zip(study.classes, np.eye(len(study.classes)), strict=True):
-        crowded = (crowding + np.outer(weight, is_class)[:, None] for weight in added.T)
-        after = [average(bound.predictor(values, one)) for one in crowded]
-        changes[name] = np.column_stack(after) - average(linked)[:, None]
-    if study.classes == CONSPECIFIC_CLASSES:
-        changes[CONTRAST] = np.subtract(*changes.values())
-    shared = {"distance": distances, "quoted": _SHARES_OF_RADIUS == _QUOTED_SHARE, "size": size}
+    fitted, study = fitted.widened(DRAWS), fitted.study
+    sizes = {name: typical_size(study, kind) for kind, name in enumerate(study.kinds)}
+    changes = {name: _changes(fitted, kind, sizes[name]) for kind, name in enumerate(study.kinds)}
+    if study.tells_conspecifics:
+        sizes[CONTRAST] = typical_size(study)
+        changes[CONTRAST] = np.subtract(*(_changes(fitted, k, sizes[CONTRAST]) for k in (0, 1)))
+    distances = fitted.model.neighbors.radius * _SHARES_OF_RADIUS
+    shared = {"distance": distances, "quoted": _SHARES_OF_RADIUS == QUOTED_SHARE}
     return pd.concat(
-        pd.DataFrame({"neighbor_class": name, **shared, **quantiles(change)})
+        pd.DataFrame(
+            {"neighbor_class": name, **shared, "size": sizes[name], **quantiles(change)}
+        ).assign(chance_of_rise=np.mean(change > 0, axis=0))
         for name, change in changes.items()
     ).reset_index(drop=True)

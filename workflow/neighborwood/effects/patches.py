@@ -1,11 +1,13 @@
 """The fitted habitat, and whether its patches are much wider than a neighbor's reach."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from neighborwood.base.study import DENSITIES, Study, plots_of
+from neighborwood.effects.reach import felt_kernels
 from neighborwood.model.model import Model
 from neighborwood.model.names import Values, spaced
 from neighborwood.model.terms.base import Given
@@ -42,10 +44,14 @@ def _half_correlation_distance(study: Study, habitat: np.ndarray) -> float:
 
 
 def _half_weight_distance(term: Neighbors, values: Values) -> float:
-    """Half of the kernel's weight over the plane, up to the radius, lies within it."""
+    """Half of the kernel's weight over the plane, up to the radius, lies within it.
+
+    It is the widest among the classes that have an effect.
+    """
     distances = term.radius * np.linspace(0.005, 1, 200)
-    within = (term.weights(values, distances) * distances).cumsum(axis=1)
-    return float(np.median(distances[(within >= within[:, -1:] / 2).argmax(axis=1)]))
+    common, kernels = replace(term, decays=("decay",)), felt_kernels(term, values).values()
+    within = np.cumsum([common.weights(own, distances)[0] * distances for own in kernels], axis=2)
+    return float(np.median(distances[(within >= within[..., -1:] / 2).argmax(axis=2)], 1).max())
 
 
 class Patches(NamedTuple):

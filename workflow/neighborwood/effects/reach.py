@@ -53,25 +53,49 @@ def halving_distance(kernel: str, values: Values) -> np.ndarray | None:
     return None
 
 
-def kernel_curve(term: Neighbors, values: Values) -> pd.DataFrame:
+def felt_kernels(term: Neighbors, values: Values) -> dict[str, Values]:
+    """Those of the classes that have an effect, since the others' are their priors; else all."""
+    kernels, effects = term.kernels(values), dict(zip(term.classes, term.effects, strict=True))
+    felt = {
+        name: own
+        for name, own in kernels.items()
+        if name and np.prod(np.quantile(values[effects[name]], [0.025, 0.975])) > 0
+    }
+    return felt or kernels
+
+
+def widest_share(posterior: Posterior) -> np.ndarray | None:
+    """Beyond the radius, of the kernel that reaches furthest."""
+    kernels = felt_kernels(posterior.model.neighbors, posterior.scalars).values()
+    shares = (share_beyond(posterior.settings, own) for own in kernels)
+    return max((one for one in shares if one is not None), key=np.median, default=None)
+
+
+def kernel_curves(term: Neighbors, values: Values) -> pd.DataFrame:
     """A neighbor's weight by distance, relative to its peak."""
     distances = term.radius * np.linspace(0.02 if KERNELS[term.kernel].singular else 0, 1, 80)
-    weights = term.weights(values, distances)
-    relative = weights / weights.max(axis=1, keepdims=True)
-    return pd.DataFrame({"distance": distances, **quantiles(relative)})
+    return pd.concat(
+        pd.DataFrame(
+            {"neighbor_class": name, "distance": distances}
+            | quantiles(weights / weights.max(axis=1, keepdims=True))
+        )
+        for name, weights in zip(
+            term.kernels(values), term.weights(values, distances), strict=False
+        )
+    )
 
 
 def comparable(posterior: Posterior) -> dict[str, np.ndarray]:
     """Draws of what means the same at every radius."""
     term, values = posterior.model.neighbors, posterior.scalars
     scale = "mean" if posterior.model.adds_sources else "sd"
-    quantities = {
-        f"{effect}\nper {scale} of crowding": values[effect] * values[spread]
-        for effect, spread in zip(term.effects, term.standardized_by, strict=True)
-    } | {
-        HALVING_DISTANCE: halving_distance(term.kernel, values),
-        "size exponent": values.get("size_exponent"),
+    quantities: dict[str, np.ndarray | None] = {
+        f"{effect}\nper {scale} of crowding": values[effect] * spread
+        for effect, spread in zip(term.effects, term.spreads(values), strict=True)
     }
+    for name, own in term.kernels(values).items():
+        quantities[f"{name}\n{HALVING_DISTANCE}".strip()] = halving_distance(term.kernel, own)
+    quantities["size exponent"] = values.get("size_exponent")
     return {name: draws for name, draws in quantities.items() if draws is not None}
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, Study
+from neighborwood.base.study import Study
 from neighborwood.model import names
 from neighborwood.model.crowding import exact_crowding
 from neighborwood.model.model import Model
 from neighborwood.model.names import Values
+from neighborwood.model.terms.base import Given
 from neighborwood.neighbors.segments import segments_of
 
 _CELLS, _MOST_PAIRS, _DRAWS = 10_000, 1_000_000, 40
@@ -17,7 +18,7 @@ _CELLS, _MOST_PAIRS, _DRAWS = 10_000, 1_000_000, 40
 
 def has_surface(study: Study, model: Model) -> bool:
     """Not where a plant's weight depends on who stands in the place."""
-    depends = study.larger_only or study.classes == CONSPECIFIC_CLASSES or study.conspecific_only
+    depends = study.larger_only or study.tells_conspecifics or study.conspecific_only
     return model.adds_sources and study.measured is None and not depends
 
 
@@ -42,6 +43,5 @@ def seed_rain(study: Study, model: Model, values: Values) -> pd.DataFrame:
     values = names.take(values, names.spaced(len(values["intercept"]), _DRAWS))
     points = term.points(values)
     crowding = exact_crowding(gridded, segments_of(gridded, term.radius), term.kernel, points)
-    effects = np.column_stack([values[name] for name in term.effects])
-    added = (crowding * effects[:, None]).sum(axis=2).mean(axis=0)
+    added = np.sum(term.added(Given(gridded, {}, values, crowding)), axis=0).mean(axis=0)
     return gridded.focal[["plot", "x", "y"]].assign(added=added)

@@ -10,12 +10,13 @@ from neighborwood.condense.surface import Surface
 from neighborwood.model.bound import Bound
 from neighborwood.model.crowding import log_sizes
 from neighborwood.model.kernels import KERNELS
+from neighborwood.neighbors.classes import pair_weights
 from neighborwood.neighbors.segments import Segments
 
 # Beyond these a fit takes days, and Stan's gradient tape gigabytes for each chain.
 MAX_MATRIX_CELLS = 4_000_000
 MAX_SEGMENT_PAIRS = 5_000_000
-_ARRAYS = "distance log_size cell pair neighbor position n_neighbors projection vectors"
+_ARRAYS = "distance log_size cell pair pair_weight neighbor position n_neighbors projection vectors"
 
 
 def _exact_data(bound: Bound, segments: Segments, layout: str) -> dict[str, Any]:
@@ -29,6 +30,7 @@ def _exact_data(bound: Bound, segments: Segments, layout: str) -> dict[str, Any]
         return data | {"cell": cell.reshape(len(cell), -1)}
     return data | {
         "pair": pair + 1,
+        "pair_weight": pair_weights(study)(pairs) if study.weightings else [],
         "neighbor": pairs.neighbor + 1,
         "position": segments.positions.T,
         "n_neighbors": segments.counts.T,
@@ -55,5 +57,10 @@ def layout_data(surface: Surface, segments: Segments | None, layout: str) -> dic
     elif segments is not None:
         data |= _exact_data(surface.bound, segments, layout)
     counted = {"matrices": "cell", "segmented": "position", "compressed": "projection"}
-    counted |= {"distances": "distance", "sizes": "log_size", "pairs": "pair"}
+    counted |= {
+        "distances": "distance",
+        "sizes": "log_size",
+        "pairs": "pair",
+        "weighted": "pair_weight",
+    }
     return data | {f"n_{what}": len(data[name]) for what, name in counted.items()}

@@ -1,6 +1,7 @@
 """One scenario, from a study to a posterior."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
@@ -19,6 +20,7 @@ from neighborwood.fit.routes import Route, routes
 from neighborwood.fit.search import Found, Search
 from neighborwood.model.bound import Bound
 from neighborwood.model.build import build_model
+from neighborwood.model.terms.identity import Held, listed_species
 from neighborwood.neighbors.segments import Segments
 from neighborwood.sampling.program import load_model
 
@@ -96,6 +98,23 @@ class _Fit:
         return made
 
 
+def _held(
+    study: Study,
+    segments: Segments,
+    settings: ModelSettings,
+    rng: np.random.Generator,
+    clock: Clock,
+) -> Held:
+    """The kernel of heterospecifics, at the peak of a model with no effects of each species."""
+    bound = Bound.of(build_model(study, settings), study)
+    refuse_unfit(bound, segments, settings.layout, routes(bound, segments, settings)[0])
+    term = bound.model.neighbors
+    peak = Search(bound, rng, clock).roughly(Basis.of(study, segments, term)).peak
+    term = replace(term, decays=(term.decays[-1] if study.tells_conspecifics else "decay",))
+    kernel = (one.item() for one in term.points(bound.model.standardized(peak.free[None])))
+    return Held(term.kernel, term.radius, *kernel, species=listed_species(study))  # type: ignore[misc]
+
+
 def fit_neighborhood(
     study: Study,
     segments: Segments | None,
@@ -117,7 +136,12 @@ def fit_neighborhood(
     # Sums in BLAS depend on its number of threads, and the draws must not depend on --cores.
     # A search tries points that overflow, and finds them low.
     with threadpool_limits(1), np.errstate(all="ignore"), clock.stage("starts"):
-        bound = Bound.of(build_model(study, settings), study)
+        held = (
+            _held(study, segments, settings, rng, clock)
+            if segments and study.species_pairs
+            else None
+        )
+        bound = Bound.of(build_model(study, settings, held), study)
         ways = ways or routes(bound, segments, settings)
         refuse_unfit(bound, segments, settings.layout, ways[0])
         fit = _Fit(

@@ -20,7 +20,22 @@ def _quantiles(
 ) -> np.ndarray:
     draws = draw_prior(scalar.default_prior if prior.distribution == "flat" else prior, 4000, rng)
     draws = draws[draws > 0] if scalar.positive else draws
+    draws = draws * scalar.typical if scalar.about else draws
     return scalar.to_free(np.quantile(draws, shares)) if len(draws) else np.zeros(len(shares))
+
+
+def _default_prior(model: Model, scalar: Scalar) -> Prior:
+    """A class's decay that a user's prior has freed from the common one ranges as that does."""
+    is_freed = scalar.name.startswith("decay[") and not scalar.about
+    return (model.scalars["decay"] if is_freed else scalar).default_prior
+
+
+def _about_their_own(model: Model, free: np.ndarray) -> np.ndarray:
+    """From ratios, for the scalars that vary about another."""
+    for place, scalar in enumerate(model.scalars.values()):
+        if scalar.about:
+            free[:, place] += free[:, model.places([scalar.about])[0]]
+    return free
 
 
 def prior_range(model: Model, default: bool, rng: np.random.Generator) -> np.ndarray:
@@ -30,9 +45,9 @@ def prior_range(model: Model, default: bool, rng: np.random.Generator) -> np.nda
     free = np.zeros((_POINTS, len(model.scalars)))
     for name, place in zip(model.kernel_names, model.places(model.kernel_names), strict=True):
         scalar = model.scalars[name]
-        prior = scalar.default_prior if default else scalar.prior
+        prior = _default_prior(model, scalar) if default else scalar.prior
         free[:, place] = rng.permutation(_quantiles(scalar, prior, shares, rng))
-    return free
+    return _about_their_own(model, free)
 
 
 def guesses(model: Model, rng: np.random.Generator) -> np.ndarray:
@@ -41,10 +56,10 @@ def guesses(model: Model, rng: np.random.Generator) -> np.ndarray:
     for turn, place in enumerate(model.places(model.kernel_names)):
         scalar = model.scalars[model.kernel_names[turn]]
         shares = np.array(_START_QUANTILES if turn == 0 else (0.5, 0.25, 0.5, 0.75))
-        free[:, place] = _quantiles(scalar, scalar.default_prior, shares, rng)
+        free[:, place] = _quantiles(scalar, _default_prior(model, scalar), shares, rng)
         if scalar.users_prior:
             free[-1, place] = _quantiles(scalar, scalar.prior, np.array([0.5]), rng)[0]
-    return free if model.kernel_names else free[:1]
+    return _about_their_own(model, free) if model.kernel_names else free[:1]
 
 
 def around(

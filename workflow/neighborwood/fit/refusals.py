@@ -20,7 +20,7 @@ def _refuse_unfit_neighbors(bound: Bound, segments: Segments, layout: str) -> No
         kind = "a neighbor" if len(study.classes) == 1 else f"a neighbor of class '{name}'"
         if not counts.any():
             raise InputError(f"No focal plant has {kind} within {term.radius:g}. Raise the radius.")
-        alike = term.kernel == "flat" and term.size_exponent == 0
+        alike = term.kernel == "flat" and term.size_exponent == 0 and name in study.kinds
         if alike and not np.ptp(counts) and not bound.model.adds_sources:
             raise InputError(
                 f"Within {term.radius:g}, every focal plant has {counts[0]} neighbors, so a flat "
@@ -28,6 +28,8 @@ def _refuse_unfit_neighbors(bound: Bound, segments: Segments, layout: str) -> No
             )
     cells = segments.counts.size * len(study.plants)
     way_out = "Use `layout: auto`, which gives the same posterior."
+    if layout == "matrix" and study.weightings:
+        raise InputError(f"The matrix layout cannot weight neighbors. {way_out}")
     if layout == "matrix" and cells > MAX_MATRIX_CELLS:
         raise InputError(
             f"The matrix layout would have {cells:,} cells, and its limit is "

@@ -126,7 +126,7 @@ def build_result(
         settings=settings | {"sampling": sampler.sampling.model_dump(mode="json")},
         seed=seed,
         further_problems=problems,
-        priors={name: str(scalar.prior) for name, scalar in model.scalars.items()},
+        priors={name: scalar.prior_text for name, scalar in model.scalars.items()},
         default_priors=[name for name, one in model.scalars.items() if not one.users_prior],
         layout=last.problem.route.layout if model.has_neighbors else "segment",
         widening=widths,

@@ -51,7 +51,7 @@ def _amplitude(found: Found) -> float:
     """What an error in crowding of one standard deviation would do to the log likelihood."""
     surface, state = found.surface, found.peak.state
     model, crowding = surface.model, state.given.crowding
-    spread = np.zeros_like(crowding) + crowding.std(axis=1, keepdims=True)
+    spread = (crowding != 0) * crowding.std(axis=1, keepdims=True)
     values = dict(state.given.values)
     for name, place in zip(model.effects, model.places(model.effects), strict=True):
         scalar, free = model.scalars[name], found.typical[:, place]

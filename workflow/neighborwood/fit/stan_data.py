@@ -14,15 +14,16 @@ from neighborwood.neighbors.segments import Segments
 
 # What stands for the terms that a model does not have.
 _COUNTS = """n_covariates n_exposures n_classes n_summaries n_leading n_spreads n_integrated
-    n_levered n_far n_columns n_integrated_levels n_products"""
-_ARRAYS = """coef_id covariates covariate_mean log_exposure effect_id summaries summarize
+    n_levered n_sensitive n_far n_columns n_integrated_levels n_products"""
+_ARRAYS = """coef_id covariates covariate_mean log_exposure effect_id decay_id power_id
+    summaries summarize
     summarized_peak spread_id spread_center spread_power spread_slope spread_floor spread_curvature
     drift variance_share term_columns column_sd_id lever grams unexplained_by shared_shift
-    absorbed_share far_center far_felt far_slope far_bend"""
+    effect_coef_id absorbed_share far_center far_felt far_slope far_bend"""
 _ABSENT = {
     **dict.fromkeys(_COUNTS.split(), 0),
     **dict.fromkeys(_ARRAYS.split(), np.zeros(0)),
-    **dict.fromkeys(["kernel", "decay_id", "shape_id", "size_exponent_id"], 1),
+    **dict.fromkeys(["kernel", "shape_id", "size_exponent_id"], 1),
 }
 
 
@@ -38,6 +39,7 @@ def scalar_data(model: Model, ids: Ids) -> dict[str, Any]:
         "is_positive": [scalar.positive for scalar in scalars],
         "prior_is_users": [scalar.users_prior is not None for scalar in scalars],
         "priors": [scalar.prior.stan_row for scalar in scalars],
+        "about_id": [ids(scalar.about) if scalar.about else 0 for scalar in scalars],
         "per_class": [classes.get(name, -1) + 1 for name in model.scalars],
         "intercept_id": ids("intercept"),
         "adds_sources": model.adds_sources,

@@ -6,6 +6,7 @@ import numpy as np
 
 from neighborwood.base.study import Study
 from neighborwood.model.kernels import KERNELS
+from neighborwood.neighbors.classes import pair_weights
 from neighborwood.neighbors.segments import Segments
 
 
@@ -19,6 +20,7 @@ class KernelParameters(NamedTuple):
     """Arrays of one length: a number for each point at which crowding is wanted."""
 
     decay: np.ndarray
+    """Of shape (class, point). It has one row if the classes share a kernel."""
     shape: np.ndarray
     size_exponent: np.ndarray
 
@@ -27,15 +29,19 @@ def exact_crowding(
     study: Study, segments: Segments, kernel: str, points: KernelParameters
 ) -> np.ndarray:
     """Of shape (point, focal row, class), in one pass over the pairs."""
-    crowding = np.zeros((len(points.decay), *segments.counts.shape))
-    log_size = log_sizes(study)
+    crowding = np.zeros((len(points.shape), *segments.counts.shape))
+    log_size, weigh = log_sizes(study), pair_weights(study)
     for pairs in segments.chunks():
         starts = pairs.segment_starts()
         rows, classes = pairs.focal[starts], pairs.neighbor_class[starts]
         distance = KERNELS[kernel].seen(pairs.distance, study.least_distance)
-        neighbor_log_size = log_size[pairs.neighbor]
-        for at, (decay, shape, exponent) in enumerate(zip(*points, strict=True)):
-            weight = KERNELS[kernel].weight(distance, decay, shape)
+        neighbor_log_size, counts_for = log_size[pairs.neighbor], weigh(pairs)
+        own = pairs.neighbor_class.astype(np.intp) if len(points.decay) > 1 else 0
+        for at, (decay, shape, exponent) in enumerate(
+            zip(points.decay.T, *points[1:], strict=True)
+        ):
+            weight = KERNELS[kernel].weight(distance, decay.take(own), shape)
             weight *= np.exp(exponent * neighbor_log_size)
+            weight *= counts_for
             crowding[at, rows, classes] = np.add.reduceat(weight, starts)
     return crowding

@@ -9,6 +9,7 @@ from typing import Any, Self, get_args
 import numpy as np
 from scipy.special import expit, gammaln, logit
 
+from neighborwood.base.errors import InputError
 from neighborwood.base.study import Study
 from neighborwood.config.model import MEASURED_FAMILIES, FamilyName
 from neighborwood.config.priors import Prior
@@ -44,21 +45,11 @@ def measures(study: Study, family: str) -> np.ndarray:
     return np.log(response) if family == "lognormal" else response
 
 
-def response_scale(study: Study, family: str) -> tuple[float, float]:
-    """The response's average on the link's scale, and the size of a large difference there."""
-    observed = measures(study, family)
-    if family in MEASURED_FAMILIES:
-        return float(observed.mean()), float(observed.std()) or 1.0
-    total = observed.sum() + 0.5
-    if family in ("bernoulli", "binomial"):
-        share = total / (_column(study, "trials").sum() + 1)
-        return float(logit(share ** (1 / _column(study, "interval").mean()))), 1.0
-    return float(np.log(total / _column(study, "exposure").sum())), 1.0
-
-
 @dataclass(frozen=True)
 class Family:
     name: FamilyName
+    link: str | None = None
+    """If it is not the usual one: `log` of a measure's mean, or `cloglog` of death."""
     scalars: tuple[Scalar, ...] = ()
     typical_size: float | None = None
     """Where sigma scales with size, `sigma` is its value at this one: the geometric mean."""
@@ -66,8 +57,8 @@ class Family:
     """The logarithm of a factor on sigma, for each species that has one."""
 
     @classmethod
-    def of(cls, study: Study, name: FamilyName) -> Self:
-        unit, scalars, typical_size = response_scale(study, name)[1], [], None
+    def of(cls, study: Study, name: FamilyName, link: str | None) -> Self:
+        unit, scalars, typical_size = float(measures(study, name).std()) or 1.0, [], None
         if name in MEASURED_FAMILIES:
             scalars.append(Scalar("sigma", Prior("exponential", (1 / unit,)), unit))
         if scalars and study.sigma_scales_with_size:
@@ -77,7 +68,36 @@ class Family:
             scalars.append(Scalar("degrees_of_freedom", Prior("gamma", (2.0, 0.1)), 5.0))
         if name == "negative_binomial":
             scalars.append(Scalar.lognormal("dispersion", 3.0, 1.5))
-        return cls(name, tuple(scalars), typical_size)
+        is_unusual = link == "cloglog" or (link == "log" and name in ("normal", "student_t"))
+        return cls(name, link if is_unusual else None, tuple(scalars), typical_size)
+
+    def response_scale(self, study: Study) -> tuple[float, float]:
+        """The response's average on the link's scale, and the size of a large difference there."""
+        observed = measures(study, self.name)
+        if self.is_additive:
+            return float(observed.mean()), float(observed.std()) or 1.0
+        if self.is_measured:
+            if not observed.mean() > 0:
+                raise InputError("`link: log` needs a mean response above zero. Remove it.")
+            return float(np.log(observed.mean())), 1.0
+        total = observed.sum() + 0.5
+        if self.is_share:
+            share = total / (_column(study, "trials").sum() + 1)
+            annual = share ** (1 / _column(study, "interval").mean())
+            return float(-np.log(-np.log(annual)) if self.link else logit(annual)), 1.0
+        return float(np.log(total / _column(study, "exposure").sum())), 1.0
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether errors add to the predictor, so that sigma is its unit."""
+        return self.is_measured and not self.link
+
+    def _location(self, predictor: np.ndarray) -> np.ndarray:
+        return np.exp(predictor) if self.link else predictor
+
+    def _log_annual(self, predictor: np.ndarray) -> np.ndarray:
+        """Of the chance of a 1, in one year."""
+        return -np.exp(-predictor) if self.link else _log_expit(predictor)
 
     @property
     def is_measured(self) -> bool:
@@ -86,7 +106,7 @@ class Family:
     @property
     def is_gaussian(self) -> bool:
         """Whether the log likelihood is quadratic in the predictor."""
-        return self.name in ("normal", "lognormal")
+        return self.name in ("normal", "lognormal") and not self.link
 
     @property
     def is_share(self) -> bool:
@@ -109,7 +129,7 @@ class Family:
         observed = measures(study, self.name)
         if self.is_measured:
             sigma = self._sigma(study, values)
-            squares = ((observed - predictor) / sigma) ** 2
+            squares = ((observed - self._location(predictor)) / sigma) ** 2
             if self.name == "student_t":
                 df = values["degrees_of_freedom"][:, None]
                 constant = gammaln((df + 1) / 2) - gammaln(df / 2) - np.log(np.pi * df) / 2
@@ -117,7 +137,7 @@ class Family:
             density = -squares / 2 - np.log(np.sqrt(2 * np.pi) * sigma)
             return density - observed if self.name == "lognormal" else density
         if self.name == "bernoulli":
-            density = _column(study, "interval") * _log_expit(predictor)
+            density = _column(study, "interval") * self._log_annual(predictor)
             died = np.flatnonzero(observed == 0)
             density[:, died] = np.log(-np.expm1(density[:, died]))
             return density
@@ -136,20 +156,24 @@ class Family:
         """Fisher's, of each row about its predictor."""
         if self.is_measured:
             df = values["degrees_of_freedom"][:, None] if self.name == "student_t" else np.inf
-            return np.ones_like(predictor) * (1 - 2 / (df + 3)) / self._sigma(study, values) ** 2
+            slope = np.exp(predictor) if self.link else np.ones_like(predictor)
+            return (1 - 2 / (df + 3)) * (slope / self._sigma(study, values)) ** 2
         predictor = np.clip(predictor, -30, 30)
         if self.is_share:
             years = _column(study, "interval")
-            odds_of_death = np.expm1(np.minimum(-years * _log_expit(predictor), 30))
-            return _column(study, "trials") * (years * expit(-predictor)) ** 2 / odds_of_death
+            odds_of_death = np.expm1(np.minimum(-years * self._log_annual(predictor), 30))
+            slope = np.exp(-predictor) if self.link else expit(-predictor)
+            return _column(study, "trials") * (years * slope) ** 2 / odds_of_death
         inverse_dispersion = 1 / values["dispersion"][:, None] if self.scalars else 0
         return 1 / (np.exp(-predictor) + inverse_dispersion)
 
     def rough_predictor(self, study: Study) -> np.ndarray:
         """Between each row's own response and the average, where a search can safely start."""
-        observed, average = measures(study, self.name), response_scale(study, self.name)[0]
-        if self.is_measured:
+        observed, average = measures(study, self.name), self.response_scale(study)[0]
+        if self.is_additive:
             return observed
+        if self.is_measured:
+            return np.log((np.maximum(observed, 0) + np.exp(average)) / 2)
         if self.name == "bernoulli":
             return np.full(len(observed), average)
         if self.name == "binomial":
@@ -161,17 +185,18 @@ class Family:
             return np.exp(predictor + self._sigma(study, values) ** 2 / 2)
         if self.is_share:
             years = _column(study, "interval")
-            return _column(study, "trials") * np.exp(years * _log_expit(predictor))
-        return predictor if self.is_measured else np.exp(predictor)
+            return _column(study, "trials") * np.exp(years * self._log_annual(predictor))
+        return predictor if self.is_additive else np.exp(predictor)
 
     def random(
         self, study: Study, values: Values, predictor: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
         if self.name == "student_t":
             errors = rng.standard_t(values["degrees_of_freedom"][:, None], predictor.shape)
-            return predictor + self._sigma(study, values) * errors
+            return self._location(predictor) + self._sigma(study, values) * errors
         if self.is_measured:
-            measured = predictor + self._sigma(study, values) * rng.standard_normal(predictor.shape)
+            errors = self._sigma(study, values) * rng.standard_normal(predictor.shape)
+            measured = self._location(predictor) + errors
             return np.exp(measured) if self.name == "lognormal" else measured
         if self.name == "binomial":
             return rng.binomial(study.focal["trials"].to_numpy(int), expit(predictor))
@@ -211,6 +236,7 @@ class Family:
             "log_scatter": self._log_scatter(study)[scaled],
             "years_survived": interval * observed if survives else nothing,
             "family": FAMILY_CODES[self.name],
+            "is_multiplicative": bool(self.link),
             "sigma_id": ids("sigma"),
             "sigma_exponent_id": ids("sigma_exponent", 0.0),
             "tails_id": ids("degrees_of_freedom" if self.is_measured else "dispersion"),
@@ -219,6 +245,7 @@ class Family:
     def equation(self, study: Study) -> tuple[str, str]:
         """What the predictor stands for, and the response's distribution."""
         linked, distribution = _EQUATIONS[self.name]
+        linked = {"log": "log(mean)", "cloglog": "−log(−log(p))"}.get(self.link or "", linked)
         scaled = f"·(size/{self.typical_size:.3g})^sigma_exponent" if self.typical_size else ""
         scaled += "·scatter[species]" * bool(self.scatter)
         years = "^years" * ("interval" in study.focal)

@@ -15,9 +15,12 @@ from neighborwood.model.priors import log_prior
 from neighborwood.model.scalars import Scalar
 from neighborwood.model.terms.base import Gaussian
 from neighborwood.model.terms.fixed import Covariates, Exposure, Intercept
-from neighborwood.model.terms.groups import Groups, SpeciesSlopes
+from neighborwood.model.terms.groups import Groups, Slopes
 from neighborwood.model.terms.habitat import Field
+from neighborwood.model.terms.identity import Identity
 from neighborwood.model.terms.neighbors import Crowding, Neighbors, Sources
+from neighborwood.model.terms.sensitivity import Sensitivity
+from neighborwood.model.terms.smooths import Smooth
 from neighborwood.model.terms.varying import VaryingEffect, VaryingFecundity
 
 type AnyTerm = Annotated[
@@ -29,7 +32,10 @@ type AnyTerm = Annotated[
     | VaryingEffect
     | VaryingFecundity
     | Groups
-    | SpeciesSlopes
+    | Sensitivity
+    | Identity
+    | Smooth
+    | Slopes
     | Field,
     Discriminator("kind"),
 ]
@@ -118,7 +124,8 @@ class Model:
             if scalar.users_prior:
                 total += log_prior(scalar.prior, values[name]) + np.log(factors.get(name, 1.0))
             else:
-                total += log_prior(scalar.prior, standardized[name])
+                per = standardized[scalar.about] if scalar.about else 1.0
+                total += log_prior(scalar.prior, standardized[name] / per) - np.log(per)
             total += np.log(standardized[name]) if scalar.positive else 0
         return total
 

@@ -13,7 +13,7 @@ type Values = Mapping[str, np.ndarray]
 DIMENSIONS = {
     "coef": "covariate",
     "effect": "neighbor_class",
-    "effect_sd": "neighbor_class",
+    "effect_sd": "neighbor_kind",
     "crowding_mean": "neighbor_class",
     "crowding_sd": "neighbor_class",
     "effect_difference": "contrast",
@@ -21,13 +21,23 @@ DIMENSIONS = {
     "group_sd": "group",
     "group_effect": "level",
     "slope_sd": "sloped",
-    "slope_effect": "species",
+    "slope_effect": "slope_level",
+    "class_decay": "neighbor_kind",
+    "crowding_power": "neighbor_kind",
+    "effect_coef": "moderator",
+    "smooth_sd": "smoothed",
+    "smooth_effect": "wave",
+    "identity_sd": "identity_of",
+    "identity_effect": "identity",
     "habitat_coef": "density",
     "habitat_sd": "field",
     "habitat": "node",
 }
 # Stored, but too many or too technical for summary.csv.
-UNSUMMARIZED = ("group_effect", "slope_effect", "habitat", "crowding_mean", "crowding_sd")
+UNSUMMARIZED = (
+    *("group_effect", "slope_effect", "smooth_effect", "identity_effect", "habitat"),
+    *("crowding_mean", "crowding_sd"),
+)
 
 
 def by_class(variable: str, classes: tuple[str, ...]) -> list[str]:

@@ -18,6 +18,10 @@ def complete_truth(
     `truth` names parameters as summary.csv does.
     """
     model, values = bound.model, {name: np.array([float(value)]) for name, value in truth.items()}
+    # What a truth does not mention is as in the plainest model.
+    for name, scalar in model.scalars.items():
+        if scalar.about in values or name.startswith("crowding_power"):
+            values.setdefault(name, values[scalar.about] if scalar.about else np.ones(1))
     if missing := [name for name in model.scalars if name not in values]:
         raise InputError(f"The simulation needs a true value for '{missing[0]}'.")
     crowding = bound.exact_crowding(segments, values)

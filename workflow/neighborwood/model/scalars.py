@@ -23,6 +23,8 @@ class Scalar:
     typical: float
     unit: float = 1.0
     users_prior: Prior | None = None
+    about: str | None = None
+    """If given, the default prior is on the ratio to that scalar, whose `typical` it shares."""
 
     @classmethod
     def normal(cls, name: str, mean: float, unit: float, width: float) -> Self:
@@ -41,6 +43,10 @@ class Scalar:
         return self.users_prior or self.default_prior
 
     @property
+    def prior_text(self) -> str:
+        return f"{self.about} × {self.prior}" if self.about else str(self.prior)
+
+    @property
     def positive(self) -> bool:
         return self.default_prior.positive or self.prior.positive
 
@@ -52,10 +58,11 @@ class Scalar:
 
     def with_prior(self, priors: Mapping[str, str]) -> Self:
         """With the one among a user's priors that names it, or its kind."""
-        text = priors.get(self.name) or priors.get(self.name.partition("[")[0])
+        kind = self.name.partition("[")[0]
+        text = priors.get(self.name) or (kind != self.about and priors.get(kind))
         if not text:
             return self
-        chosen = replace(self, users_prior=parse_prior(text))
+        chosen = replace(self, users_prior=parse_prior(text), about=None)
         if chosen.positive == self.positive:
             return chosen
         if self.name == "intercept":

@@ -11,12 +11,13 @@ import pandas as pd
 import shapely
 from scipy import fft
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, Study, plots_of
+from neighborwood.base.study import Study, plots_of
+from neighborwood.neighbors.classes import class_weights
 
 _CELLS_A_RADIUS, _MOST_CELLS = 20, 600_000
 # A plot is moved on its own if it holds so many squares of one radius, and else swapped.
 _FEWEST_SQUARES, _FEWEST_SWAPPED = 9, 5
-_SIZE_CLASSES = 6
+_SIZE_CLASSES, _TRAIT_CLASSES = 6, 24
 # The mean distance from the middle of a unit square to its points.
 _WITHIN_A_CELL = 0.38
 
@@ -41,33 +42,18 @@ def _frame(places: pd.DataFrame) -> _Frame:
     return _Frame(corners[0], corners[[1, 3]] - corners[0] if hull.area else np.zeros((2, 2)))
 
 
-def _audiences(
-    study: Study, plants: pd.DataFrame, focal: pd.DataFrame
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Focal rows that feel the same plants: which rows, each plant's part, each class's sign."""
-    everyone, ones, eye = (
-        np.ones(len(focal), bool),
-        np.ones(len(plants)),
-        np.eye(len(study.classes)),
-    )
-    by_class = [(everyone, ones, eye[-1])]
-    if "neighbor_class" in plants:
-        is_of = [(plants["neighbor_class"] == name).to_numpy() for name in study.classes]
-        by_class = [(everyone, part, sign) for part, sign in zip(is_of, eye, strict=True)]
-    elif study.classes == CONSPECIFIC_CLASSES:
-        own, others = np.split(
-            pd.factorize(pd.concat([focal["species"], plants["species"]]))[0], [len(focal)]
-        )
-        by_class += (
-            (own == one, others == one, eye[0] - eye[1]) for one in np.intersect1d(own, others)
-        )
-    if not study.larger_only:
-        yield from by_class
-        return
-    size_class = (focal["size"].rank(pct=True) * _SIZE_CLASSES - 1e-9).astype(int).to_numpy()
-    for number, size in focal["size"].groupby(size_class).median().items():
-        for rows, part, sign in by_class:
-            yield rows & (size_class == number), part * (plants["size"] > size).to_numpy(), sign
+def _audiences(study: Study, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Places among these focal rows that feel all plants nearly alike."""
+    focal, kinds = study.focal.iloc[rows], [one.by for one in study.weightings]
+    keys = [np.zeros(len(rows))]
+    if study.tells_conspecifics or "species distance" in kinds:
+        keys.append(focal["species"].to_numpy())
+    compared = {one.column: _TRAIT_CLASSES for one in study.weightings if "difference" in one.by}
+    for column, classes in (
+        compared | ({"size": _SIZE_CLASSES} if study.larger_only else {})
+    ).items():
+        keys.append(np.ceil(focal[column].rank(pct=True).to_numpy() * classes))
+    yield from focal.groupby(keys).indices.values()
 
 
 def _shifts(sides: np.ndarray, radius: float, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -85,11 +71,11 @@ def moved_crowding(
     count: int,
     rng: np.random.Generator,
 ) -> np.ndarray | None:
-    """Of shape (placebo, focal row, class). None if the map is too small, and its plots too few."""
-    plants, focal = (
-        study.plants.assign(weight=size_weight),
-        study.focal.assign(plot=plots_of(study)),
-    )
+    """Of shape (placebo, focal row, class). None if the map is too small, and its plots too few.
+
+    `kernel` gives each class's weight at the distances.
+    """
+    plants, focal = study.plants, study.focal.assign(plot=plots_of(study))
     maps, rows_of = plants.groupby("stand").indices, focal.groupby("stand").indices
     stands = [stand for stand in rows_of if stand in maps]
     frames = [_frame(pd.concat([plants.iloc[maps[s]], focal.iloc[rows_of[s]]])) for s in stands]
@@ -122,6 +108,7 @@ def moved_crowding(
             at,
         )
 
+    weighs = class_weights(study)
     crowding = np.zeros((len(study.classes), len(focal), count), np.float32)
     for at, (stand, frame) in enumerate(zip(stands, frames, strict=True)):
         takes = (donors == at).T
@@ -136,7 +123,7 @@ def moved_crowding(
         apart = np.hypot(
             *np.ix_(*(fft.fftfreq(n) * side for n, side in zip(shape, frame.sides, strict=True)))
         )
-        spectrum = fft.rfft2(
+        spectra = fft.rfft2(
             (kernel(np.maximum(apart, _WITHIN_A_CELL * cell)) * (apart <= radius)).astype(
                 np.float32
             )
@@ -144,17 +131,16 @@ def moved_crowding(
         cells = np.ravel_multi_index(
             (frame.shares(mapped) * shape).astype(int).T, shape, mode="clip"
         )
-        for audience, part, signs in _audiences(study, mapped, focal.iloc[rows]):
-            stems = np.bincount(cells, part * mapped["weight"].to_numpy(), shape.prod())
-            surface = fft.irfft2(
-                fft.rfft2(stems.reshape(shape).astype(np.float32)) * spectrum, shape
-            )
-            some = rows[audience]
+        for audience in _audiences(study, rows):
+            some, weight = rows[audience], size_weight[maps[stand]]
+            if study.larger_only:
+                weight = weight * (mapped["size"].to_numpy() > focal["size"].iloc[some].median())
             places = (shares[some, None] + moves[plot[stand_of_row[some]]]) % 1 * shape
-            felt = (
-                surface[tuple(np.moveaxis(places.astype(np.int32), -1, 0))]
-                * takes[stand_of_row[some]]
-            )
-            for number in np.flatnonzero(signs):
-                crowding[number, some] += signs[number] * felt
+            where = tuple(np.moveaxis(places.astype(np.int32), -1, 0))
+            for number, weigh in enumerate(weighs):
+                stems = np.bincount(cells, weight * weigh(some[0], maps[stand]), shape.prod())
+                summed = fft.rfft2(stems.reshape(shape).astype(np.float32)) * spectra[number]
+                crowding[number, some] += (
+                    fft.irfft2(summed, shape)[where] * takes[stand_of_row[some]]
+                )
     return crowding.T

@@ -1,13 +1,14 @@
 """Finding every pair within a radius."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import CONSPECIFIC_CLASSES, Study
+from neighborwood.base.study import Study
+from neighborwood.neighbors.classes import in_every_class, kind_of
 from neighborwood.neighbors.pairs import CHUNK_PAIRS, REACH, Pairs
 
 MAX_PAIRS = 1_000_000_000
@@ -48,19 +49,8 @@ def _measured_candidates(measured: pd.DataFrame) -> Iterator[Candidates]:
         yield focal, neighbor, chunk["distance"].to_numpy(float)
 
 
-def _classifier(study: Study) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    if "neighbor_class" in study.plants:
-        codes = pd.Index(study.classes).get_indexer(study.plants["neighbor_class"])
-        return lambda _, neighbor: codes[neighbor]
-    if study.classes == CONSPECIFIC_CLASSES:
-        species, _ = pd.factorize(pd.concat([study.focal["species"], study.plants["species"]]))
-        own, others = np.split(species, [len(study.focal)])
-        return lambda focal, neighbor: own[focal] != others[neighbor]
-    return lambda focal, _: np.zeros_like(focal)
-
-
 def find_pairs(study: Study, radius: float) -> Iterator[Pairs]:
-    classify = _classifier(study)
+    classify = kind_of(study)
     rules = [("size", np.less)] if study.larger_only else []
     if study.measured is None:
         rules.append(("individual", np.not_equal))  # type: ignore[arg-type]
@@ -76,6 +66,6 @@ def find_pairs(study: Study, radius: float) -> Iterator[Pairs]:
             continue
         classes = classify(focal, neighbor).astype(np.int16)
         pairs = Pairs(focal.astype(np.int32), classes, neighbor.astype(np.int32), distance)
-        kept = np.flatnonzero(keep)
-        order = (focal * len(study.classes) + classes) * len(study.plants) + neighbor
-        yield pairs.take(kept[np.argsort(order[kept])])
+        pairs = in_every_class(study, pairs.take(keep))
+        segment = pairs.focal.astype(np.int64) * len(study.classes) + pairs.neighbor_class
+        yield pairs.take(np.argsort(segment * len(study.plants) + pairs.neighbor))

@@ -65,6 +65,7 @@ def fit_entry(
     seed: int = 1,
     threads: int = 1,
     level: str | None = None,
+    variant: str | None = None,
 ) -> Result:
     """`entry` is as in the config, but a data frame may stand for any file.
 
@@ -77,6 +78,12 @@ def fit_entry(
     if dataset.simulates:
         tables = simulate_tables(SimulatedEntry.of(dataset.entry)).values()
         frames.by_name |= dict(zip((one.name for one in dataset.sources), tables, strict=True))
+    if variant is not None:
+        if variant not in dataset.variants:
+            raise InputError(
+                f"There is no variant '{variant}'. {suggest(variant, dataset.variants)}"
+            )
+        dataset = dataset.variants[variant]
     kind = kind_of(dataset)
     data, audit = kind.tidy(tidy_settings(dataset), frames.read)
     kind.check(data, dataset.entry)

@@ -24,7 +24,8 @@ class Plan:
         }
         stand_ins = filter(None, map(stand_in_for, self.datasets.values()))
         self.stand_ins = {dataset.name: dataset for dataset in stand_ins}
-        self.everything = self.datasets | self.stand_ins
+        variants = [one for dataset in self.datasets.values() for one in dataset.variants.values()]
+        self.everything = self.datasets | self.stand_ins | {one.name: one for one in variants}
         self._levels: dict[tuple[str, str], Dataset] = {}
 
     def __getitem__(self, name: str) -> Dataset:
@@ -46,7 +47,9 @@ class Plan:
 
     def known_leaves(self, name: str) -> list[Dataset]:
         listing = Path(LEVELS.format(dataset=name))
-        return self.levels(name, listing) if self[name].splits else [self[name]]
+        if self[name].splits:
+            return self.levels(name, listing)
+        return [self[name], *self[name].variants.values()]
 
     def pattern(self, chosen: Callable[[Dataset], bool] = bool, whole: bool = False) -> str:
         """Matches the names of the chosen datasets and, unless `whole`, of their levels."""

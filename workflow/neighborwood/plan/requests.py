@@ -6,6 +6,7 @@ from typing import Any
 from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.checks import CrossValidation, Power
 from neighborwood.config.scenarios import NO_NEIGHBORS, Dataset
+from neighborwood.config.variants import BASE, FOLDER
 from neighborwood.plan.datasets import Plan
 from neighborwood.plan.published import SHIPPED
 from neighborwood.plan.startup import plain_errors
@@ -13,6 +14,18 @@ from neighborwood.plan.startup import plain_errors
 
 def compared(dataset: Dataset) -> list[str]:
     return [*dataset.scenarios, NO_NEIGHBORS]
+
+
+def ranked(dataset: Dataset) -> dict[str, dict[str, Any]]:
+    """The swept values of all that comparison.csv ranks, by folder within the dataset's."""
+    own = {name: dataset.scenarios.get(name, {}) for name in compared(dataset)}
+    if not dataset.variants:
+        return own
+    return {name: {"variant": BASE} | swept for name, swept in own.items()} | {
+        f"{FOLDER}/{variant}/{name}": {"variant": variant} | swept
+        for variant, one in dataset.variants.items()
+        for name, swept in one.scenarios.items()
+    }
 
 
 def power_settings(dataset: Dataset) -> Power:

@@ -76,7 +76,12 @@ def read_loo(folder: Path) -> pd.DataFrame | None:
     return pd.read_parquet(file) if file.exists() else None
 
 
+def is_own(comparison: pd.DataFrame) -> pd.Series:
+    """Whether each row is a scenario of the entry itself, and not of a variant."""
+    return ~comparison["scenario"].str.contains("/")
+
+
 def leading_scenario(comparison: pd.DataFrame) -> str | None:
-    """The best of the converged scenarios that have neighbors."""
-    ranked = comparison.loc[comparison["converged"], "scenario"]
+    """The best of the entry's own converged scenarios that have neighbors."""
+    ranked = comparison.loc[comparison["converged"] & is_own(comparison), "scenario"]
     return next((name for name in ranked if name != BASELINE), None)

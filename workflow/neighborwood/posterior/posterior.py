@@ -28,7 +28,8 @@ def settings_of(tree: xr.DataTree) -> ModelSettings:
 
 def _format_1_model(study: Study, settings: ModelSettings) -> Model:
     """That format stored no model. Its groups multiplied what sources add, but no background."""
-    model = build_model(study, settings)
+    plain = settings.model_copy(update={"crowding_power": 1.0, "class_kernels": "shared"})
+    model = build_model(study, plain)
     if not (model.adds_sources and model.has_neighbors):
         return model
     keys, terms = tuple(term.key for term in model.terms if isinstance(term, Groups)), []

@@ -15,6 +15,9 @@ FORMAT_VERSION = 2
 _LIBRARIES = ("cmdstanpy", "arviz-stats", "numpy", "scipy", "pandas", "snakemake")
 # From this many numbers on, a variable is stored in single precision.
 _LARGE = 1_000_000
+# A variable cannot be both one number and indexed.
+_INDEXED_AS = {"decay": "class_decay"}
+_NAMED_AS = {stored: name for name, stored in _INDEXED_AS.items()}
 THINNED, BEFORE_WIDENING = "thinned", "before_widening"
 
 
@@ -31,6 +34,7 @@ def to_dataset(values: Mapping[str, np.ndarray], dimensions: Mapping[str, str]) 
     by_variable: dict[str, dict[str, np.ndarray]] = {}
     for name, draws in values.items():
         variable, _, label = name.partition("[")
+        variable = _INDEXED_AS.get(variable, variable) if label else variable
         by_variable.setdefault(variable, {})[label[:-1]] = draws
     chains, length = next(iter(values.values())).shape
     dataset = xr.Dataset(coords={"chain": np.arange(chains), "draw": np.arange(length)})
@@ -54,8 +58,8 @@ def by_name(group: xr.Dataset) -> dict[str, np.ndarray]:
         if flat.ndim == 1:
             values[str(variable)] = flat
         elif flat.ndim == 2:
-            labels = draws[draws.dims[2]].to_numpy()
-            values |= {f"{variable}[{label}]": flat[:, at] for at, label in enumerate(labels)}
+            labels, name = draws[draws.dims[2]].to_numpy(), _NAMED_AS.get(str(variable), variable)
+            values |= {f"{name}[{label}]": flat[:, at] for at, label in enumerate(labels)}
     return values
 
 

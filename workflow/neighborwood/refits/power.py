@@ -51,15 +51,16 @@ def true_values(
     """
     model, values, base = posterior.model, posterior.scalars, _medians(posterior, settings.truth)
     point = {name: np.array([base[name]]) for name in base}
-    crowding = Bound.of(model, study).exact_crowding(segments, point)[0]
-    mean = crowding.mean(axis=0)
-    spread = mean if model.adds_sources else crowding.std(axis=0)
-    effects, means, sds = (
-        np.array([values[name] for name in model.neighbors.by_class(variable)])
-        for variable in ("effect", "crowding_mean", "crowding_sd")
+    bound, term = Bound.of(model, study), model.neighbors
+    point |= bound.moments(bound.exact_crowding(segments, point))
+    mean, spread = (
+        np.hstack([bend.center(point) for bend in term.bends]),
+        np.hstack(term.spreads(point)),
     )
-    estimated = np.median(effects * (means if model.adds_sources else sds), axis=1)
-    level = np.median(values["intercept"] + (effects * means).sum(axis=0))
+    effects = np.array([values[name] for name in model.effects])
+    estimated = np.median(effects * term.spreads(values), axis=1)
+    centers = [bend.center(values) for bend in term.bends]
+    level = np.median(values["intercept"] + (effects * centers).sum(axis=0))
     strongest = estimated[np.abs(estimated).argmax()]
     sizes = settings.effects or [float(f"{strongest / part:.2g}") for part in (2, 1)]
     if model.adds_sources and min(sizes) < 0:
@@ -72,7 +73,9 @@ def true_values(
             rest = float(level - raw @ mean)
             truth["intercept"] = max(rest, base["intercept"]) if model.adds_sources else rest
         if not size:
-            truth |= {name: 0.0 for name in model.neighbors.by_class("effect_sd") if name in truth}
+            truth |= {
+                one.name: 0.0 for part in model.terms if part.varies_effect for one in part.scalars
+            }
         truths[size] = truth
     return truths
 

@@ -44,6 +44,9 @@ class Analysis(Results):
 
     def title(self, scenario: str) -> str:
         """Such as `gaussian kernel, 10 m`."""
+        if "/" in scenario:
+            row = self.comparison.set_index("scenario").loc[scenario]
+            return f"{row['variant']}: {row['kernel']} kernel, {self.radius(row['radius'])}"
         if scenario == BASELINE:
             return "no neighbors"
         model = self.posteriors[scenario].settings
@@ -94,9 +97,14 @@ class Analysis(Results):
     @property
     def linked(self) -> str:
         """The response on the link's scale."""
+        family = self.model.family
         if self.is_share:
-            return "log odds"
-        return "log " * (self.settings.family not in ("normal", "student_t")) + self.response
+            return "minus log hazard" if family.link else "log odds"
+        return "log " * (not family.is_additive) + self.response
+
+    @property
+    def weighs_sizes(self) -> bool:
+        return self.model.neighbors.size_exponent != 0
 
     def picture(self, name: str, drawn: tuple[Figure, pd.DataFrame], caption: str) -> Picture:
         png = self.folder / "figures" / f"{name}.png"

@@ -4,6 +4,7 @@ import pandas as pd
 
 from neighborwood.checks.identifiability import NARROW, SENSITIVE, WIDE
 from neighborwood.checks.results import Interval
+from neighborwood.config.variants import BASE, FOLDER
 from neighborwood.effects.reach import HALVING_DISTANCE, TOLERATED_SHARE
 from neighborwood.page.common import comparison_table
 from neighborwood.page.parts import Finding, Part, Section, Table, Tone
@@ -17,7 +18,34 @@ _MEANINGS = {
     "decay": "how fast the effect fades with distance",
     "shape": "the kernel's shape",
     "size_exponent": "how the effect grows with a neighbor's size",
+    "crowding_power": "how the response to crowding bends",
 }
+
+
+def _meanings(names: list[str]) -> str:
+    by_kind: dict[str, list[str]] = {}
+    for kind, _, rest in (name.partition("[") for name in names):
+        by_kind.setdefault(kind, []).extend([rest[:-1]] * bool(rest))
+    return listed(
+        _MEANINGS[kind] + f" ({', '.join(of)})" * bool(of) for kind, of in by_kind.items()
+    )
+
+
+def _variant_finding(analysis: Analysis) -> list[Finding]:
+    if (variants := analysis.variants).empty:
+        return []
+    best, leads = variants["variant"].iloc[0], analysis.variant_leads
+    answer = f"'{best}' predicts best."
+    if tied := [name for name, lead in leads.items() if lead.is_tie]:
+        answer = f"{listed(map(repr, [best, *tied]))} tie: the data do not choose among them."
+    each = [f"over '{name}' by {one.elpd:,.1f} ± {one.se:,.1f}" for name, one in leads.items()]
+    detail = [f"In log predictive density, '{best}' leads {listed(each)}."] if each else []
+    if failed := list(variants.loc[~variants["converged"], "variant"]):
+        detail.append(f"Not converged, and so not ranked: {listed(map(repr, failed))}.")
+        answer = answer if leads else "The variants cannot be compared."
+    detail.append(f"This report is of '{BASE}'. The others' are in the folder {FOLDER}.")
+    tone: Tone = "caution" if failed else "result"
+    return [Finding("Which variant predicts best?", answer, " ".join(detail), tone, COMPARISON)]
 
 
 def _kernel_finding(analysis: Analysis) -> list[Finding]:
@@ -33,7 +61,7 @@ def _kernel_finding(analysis: Analysis) -> list[Finding]:
 
 
 def comparison_chapter(analysis: Analysis) -> Chapter:
-    findings, subject = _kernel_finding(analysis), analysis.held_out
+    findings, subject = _variant_finding(analysis) + _kernel_finding(analysis), analysis.held_out
     if (unreliable := analysis.doubtful_scores).any():
         answer = f"Less so for {unreliable.sum():,} of {counted(len(unreliable), subject)}."
         detail = (
@@ -103,8 +131,9 @@ def radius_chapter(analysis: Analysis) -> Chapter:
     )
     parts: list[Part] = [Table(table, caption)]
     if table["radius"].nunique() > 1:
-        with_unit = {HALVING_DISTANCE: analysis.axis(HALVING_DISTANCE, "distance")}
-        estimates = analysis.estimates_by_radius.replace({"quantity": with_unit})
+        estimates = analysis.estimates_by_radius.copy()
+        with_unit = analysis.axis(HALVING_DISTANCE, "distance")
+        estimates["quantity"] = estimates["quantity"].str.replace(HALVING_DISTANCE, with_unit)
         drawn = across_radii(estimates, analysis.axis("radius", "distance"))
         caption = "Estimates by radius, with 95% intervals. They settle once the radius suffices."
         parts.append(analysis.picture("radii", drawn, caption))
@@ -138,8 +167,7 @@ def identifiability_chapter(analysis: Analysis) -> Chapter:
         "not identified": "The data say little about {}, so report no estimate of that.",
     }
     detail = " ".join(
-        sentences[verdict].format(listed(_MEANINGS[name] for name in some))
-        for verdict, some in by_verdict.items()
+        sentences[verdict].format(_meanings(some)) for verdict, some in by_verdict.items()
     )
     lead = {"identified": "Yes", "not identified": "No"}.get(" ".join(by_verdict), "In part")
     tone: Tone = "good" if lead == "Yes" else "caution"
@@ -148,7 +176,7 @@ def identifiability_chapter(analysis: Analysis) -> Chapter:
     table = pd.DataFrame(
         {
             "parameter": analysis.label(one.parameter),
-            "prior": str(one.prior),
+            "prior": one.prior,
             "posterior width / prior width": rounded(one.width, 2),
             "prior sensitivity": round(one.sensitivity, 3),
             "verdict": one.verdict,

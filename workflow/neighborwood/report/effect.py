@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, is_mapped
+from neighborwood.base.study import ONE_CLASS, Study, is_mapped
 from neighborwood.checks.results import Interval
 from neighborwood.effects.one_more import CONTRAST
 from neighborwood.page.parts import Finding, Part, Section, Table, Tone
@@ -15,10 +15,17 @@ from neighborwood.page.wording import (
     with_unit,
 )
 from neighborwood.report.analysis import Analysis, Chapter
-from neighborwood.report.figures.effects import effect_curves
+from neighborwood.report.figures.effects import effect_curves, smooth_curves
 from neighborwood.report.figures.value_map import value_map
 
 EFFECT, COMPARISON = "Neighbor effect", "Model comparison"
+
+
+def _crowding_by(study: Study, classes: list[str]) -> str:
+    plain = [name for name in classes if name in study.classes[: len(study.kinds)]]
+    weighted = [name for name in classes if name not in plain]
+    phrases = [f"{listed(plain)} crowding".removeprefix("all ")] if plain else []
+    return listed(phrases + ([f"crowding weighted by {listed(weighted)}"] if weighted else []))
 
 
 def _direction(analysis: Analysis) -> str:
@@ -27,10 +34,7 @@ def _direction(analysis: Analysis) -> str:
         _, low, high = effect.values()
         if low * high > 0:
             by_sign.setdefault("higher" if low > 0 else "lower", []).append(kind)
-    phrases = [
-        f"{sign} with more {'' if study.classes == ONE_CLASS else listed(kinds) + ' '}crowding"
-        for sign, kinds in by_sign.items()
-    ]
+    phrases = [f"{sign} with more {_crowding_by(study, kinds)}" for sign, kinds in by_sign.items()]
     if not phrases:
         return f"crowding helps to predict {analysis.outcome}, though its direction is unsettled"
     return f"{analysis.outcome} is {', and '.join(phrases)}"
@@ -93,28 +97,36 @@ def _changes(analysis: Analysis) -> tuple[pd.DataFrame, str | None]:
     return table, "percentage points"
 
 
-def _neighbor(analysis: Analysis, size: float) -> str:
-    if "size" not in analysis.study.plants or analysis.settings.size_exponent == "none":
-        return "neighbor"
-    return f"neighbor of median size ({with_unit(number(size), analysis.unit('size'))})"
+def _neighbor(analysis: Analysis, size: float | None = None) -> str:
+    sized = f" ({with_unit(number(size), analysis.unit('size'))})" if size else " for its class"
+    return "neighbor" + f" of median size{sized}" * analysis.weighs_sizes
 
 
 def _sizes(analysis: Analysis) -> list[Finding]:
     changes, unit = _changes(analysis)
-    quoted = changes[changes["quoted"]].set_index("neighbor_class")
+    quoted, kinds = changes[changes["quoted"]].set_index("neighbor_class"), analysis.study.kinds
     said = {row.Index: estimate(row.median, row.low, row.high, unit) for row in quoted.itertuples()}
+    sizes = {
+        kind: with_unit(number(size), analysis.unit("size"))
+        for kind, size in quoted["size"].items()
+    }
     size, distance = quoted[["size", "distance"]].iloc[0]
-    lead = f"One more {_neighbor(analysis, size)} at a distance of {analysis.distance(distance)}"
-    classes = analysis.study.classes
-    each = [said[kind] + ("" if classes == ONE_CLASS else f" if {kind}") for kind in classes]
-    answer = f"{lead} changes {analysis.outcome} by {listed(each[:4])}."
+    lead = f"One more {_neighbor(analysis, size if kinds == ONE_CLASS else None)} at a distance of "
+    each = [
+        said[kind]
+        + f" if {kind}{f' (size {sizes[kind]})' * analysis.weighs_sizes}" * (kinds != ONE_CLASS)
+        for kind in kinds
+    ]
+    answer = (
+        f"{lead}{analysis.distance(distance)} changes {analysis.outcome} by {listed(each[:4])}."
+    )
     mean = analysis.mean_response
     detail = f"This is the average over the {analysis.subject}s, whose observed mean is "
     detail += percent(mean) if analysis.is_share else with_unit(number(mean), unit)
     detail += " over the whole interval." if "interval" in analysis.study.focal else "."
     detail += " The figure has the other classes." * (len(each) > 4)
     findings = [Finding("How large is the effect?", answer, detail, section=EFFECT)]
-    if classes == CONSPECIFIC_CLASSES:
+    if analysis.study.tells_conspecifics:
         direction = "lower" if quoted.loc[CONTRAST, "median"] < 0 else "higher"
         claim = f"a conspecific neighbor leaves {analysis.outcome} {direction} than a "
         claim += "heterospecific one does."
@@ -123,7 +135,10 @@ def _sizes(analysis: Analysis) -> list[Finding]:
             "weak": f"The evidence is weak: {claim}",
             "none": "The data do not tell conspecific from heterospecific neighbors.",
         }[analysis.evidence_of_difference.verdict]
-        detail = f"At that size and distance, the difference is {said[CONTRAST]}."
+        detail = (
+            f"At that distance{f', with both of size {sizes[CONTRAST]}' * analysis.weighs_sizes}, "
+        )
+        detail += f"the difference is {said[CONTRAST]}."
         findings.append(Finding("Do conspecifics differ?", answer, detail, section=EFFECT))
     return findings
 
@@ -133,20 +148,41 @@ def _spelled(interval: Interval, unit: str | None) -> str:
     return estimate(median, low, high, unit)
 
 
+def _each(intervals: dict[str, Interval], unit: str | None) -> str:
+    named = [_spelled(one, unit) + f" if {kind}" * bool(kind) for kind, one in intervals.items()]
+    return listed(named[:4]).replace(" if total", " among all neighbors")
+
+
 def _reach(analysis: Analysis) -> list[Finding]:
     detail = ""
-    if halving := analysis.halving_distance:
-        distance = _spelled(halving, analysis.unit("distance"))
+    if halving := analysis.halving_distances:
+        distance = _each(halving, analysis.unit("distance"))
         answer = f"A neighbor's effect has fallen to half at a distance of {distance}."
-        if halving["median"] > analysis.settings.radius:
-            detail = "That lies beyond the radius, so it is an extrapolation."
+        if max(one["median"] for one in halving.values()) > analysis.settings.radius:
+            detail = "A distance beyond the radius is an extrapolation."
     elif analysis.settings.kernel == "power":
-        kept = _spelled(analysis.kept_at_twice_the_distance, "%")
+        kept = _each(analysis.kept_at_twice_the_distance, "%")
         answer = f"At twice the distance, a neighbor's effect falls to {kept}."
         detail = "The power kernel has no single distance at which the effect halves."
     else:
         return []
     return [Finding("How far does it reach?", answer, detail, section=EFFECT)]
+
+
+def _bend(analysis: Analysis) -> list[Finding]:
+    if not (powers := analysis.powers):
+        return []
+    shapes = {
+        "levels off": [kind for kind, one in powers.items() if one["high"] < 1],
+        "steepens": [kind for kind, one in powers.items() if one["low"] > 1],
+    }
+    said = [
+        f"{how} with more {_crowding_by(analysis.study, of)}" for how, of in shapes.items() if of
+    ]
+    answer = f"No: the response {', and '.join(said)}." if said else "A straight line would do."
+    named = {"" if kind in ONE_CLASS else kind: one for kind, one in powers.items()}
+    detail = f"The power of crowding is {_each(named, None)}. A straight line has a power of 1."
+    return [Finding("Does each further neighbor count as much?", answer, detail, section=EFFECT)]
 
 
 def _crowding_map(analysis: Analysis) -> Part:
@@ -163,8 +199,8 @@ def _crowding_map(analysis: Analysis) -> Part:
 
 def _estimates(analysis: Analysis) -> Table:
     table = analysis.estimates[["parameter", "q50", "q2.5", "q97.5", "mean", "sd"]]
-    if len(analysis.study.classes) > 2:
-        table = table[~table["parameter"].str.startswith("effect_difference[")]
+    hidden = ("effect_for[", *["effect_difference["] * (len(analysis.study.kinds) > 2))
+    table = table[~table["parameter"].str.startswith(hidden)]
     table["parameter"] = table["parameter"].map(analysis.label)
     caption = (
         f"Estimates for the best model ({analysis.title(analysis.leader)}), in the data's units. "
@@ -177,21 +213,25 @@ def effect_chapter(analysis: Analysis) -> Chapter:
     findings = [_existence(analysis), *_sizes(analysis)]
     changes, unit = _changes(analysis)
     drawn = effect_curves(
-        analysis.kernel_curve,
-        changes[changes["neighbor_class"].isin(analysis.study.classes)],
+        analysis.kernel_curves,
+        changes[changes["neighbor_class"].isin(analysis.study.kinds)],
         analysis.axis("distance", "distance"),
         f"change in {analysis.response}" + (f"\n({unit})" if unit else ""),
     )
+    size = changes["size"].iloc[0] if analysis.study.kinds == ONE_CLASS else None
     caption = (
-        "The effect by distance. Left: a neighbor's weight, relative to its peak. Right: what one "
-        f"more {_neighbor(analysis, changes['size'].iloc[0])} does to the average "
-        f"{analysis.subject}. Lines are posterior medians, and bands 95% intervals."
+        "The effect by distance: a neighbor's weight, relative to its peak, and what one more "
+        f"{_neighbor(analysis, size)} does to the average {analysis.subject}. Lines "
+        "are posterior medians, and bands 95% intervals."
     )
     parts: list[Part] = [analysis.picture("effect", drawn, caption)]
     if analysis.evidence.verdict == "none":
         parts.insert(0, "With no evidence for an effect, the kernel's shape is mostly its prior's.")
     else:
-        findings += _reach(analysis)
+        findings += _reach(analysis) + _bend(analysis)
     if is_mapped(analysis.study):
         parts.append(_crowding_map(analysis))
+    if len(smooths := analysis.assessment.smooths):
+        drawn = smooth_curves(smooths, f"change in {analysis.linked}")
+        parts.append(analysis.picture("smooths", drawn, "Smooth covariates, with 95% intervals."))
     return Chapter(findings, Section(EFFECT, [*parts, _estimates(analysis)]))

@@ -78,7 +78,7 @@ def _priors(analysis: Analysis) -> Table:
     defaults, adds = analysis.posterior.detail("default_priors"), analysis.model.adds_sources
     per = "times mean crowding" if adds else "per standard deviation of crowding"
     scales = {"intercept": "at mean covariates" + " and crowding" * (not adds), "effect": per}
-    scales |= {} if adds else {"effect_sd": per}
+    scales |= {} if adds else {"effect_sd": per, "effect_coef": per}
     rows = [
         {
             "parameter": analysis.label(name),

@@ -7,7 +7,7 @@ from pathlib import Path
 from neighborwood.page.common import convergence_finding, diagnostics_section, references_section
 from neighborwood.page.parts import Finding, Picture, render_page
 from neighborwood.page.wording import counted, listed
-from neighborwood.report import choices, habitat, methods, misfit, requested
+from neighborwood.report import choices, habitat, methods, misfit, requested, species
 from neighborwood.report.analysis import Analysis
 from neighborwood.report.effect import effect_chapter
 
@@ -29,6 +29,8 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
     if analysis.leader:
         chapters = [
             effect_chapter(analysis),
+            species.level_chapter(analysis),
+            species.among_species_chapter(analysis),
             habitat.habitat_chapter(analysis),
             habitat.placebo_chapter(analysis),
             choices.comparison_chapter(analysis),
@@ -66,5 +68,9 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
         f"{counted(len(analysis.study.focal), 'measurement')}."
     )
     level = analysis.study.split.level
-    title = f"{analysis.name.partition('/by/')[0]}: {level}" if level else analysis.name
+    title = (
+        f"{analysis.name.partition('/by/')[0]}: {level}"
+        if level
+        else analysis.name.replace("/variants/", ": ")
+    )
     return render_page(title, subtitle, findings, sections, stand_in)

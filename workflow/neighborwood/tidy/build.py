@@ -9,25 +9,29 @@ import pandas as pd
 
 from neighborwood.base.description import Recipe, Split
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, Study
+from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, WITH_TOTAL, Study
 from neighborwood.config.model import MEASURED_FAMILIES
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.read.tables import read_table
 from neighborwood.tidy import selection, terms
 from neighborwood.tidy.audit import audit_table
 from neighborwood.tidy.description import describe
-from neighborwood.tidy.design import Design, offer_computed, read_design
+from neighborwood.tidy.design import Design, read_design
 from neighborwood.tidy.edges import trim_edges
+from neighborwood.tidy.formulas import multiplied
 from neighborwood.tidy.habitat import with_habitat
 from neighborwood.tidy.inputs import Inputs, Reader
 from neighborwood.tidy.places import pairs_below_least_distance
 from neighborwood.tidy.responses import refuse_constant, refuse_nonpositive
 from neighborwood.tidy.roster import Alteration, Roster
+from neighborwood.tidy.structure import read_structure
+from neighborwood.tidy.weights import TRAIT
 
 MAX_CLASSES = 20
 PLACE = ("x", "y", "plot", "stand", "individual", "size", "species")
 FOCAL_COLUMNS = (
     *("response", *PLACE, "unit", "exposure", "trials", "interval", "effect_group", "level"),
+    "abundance",
 )
 
 
@@ -43,15 +47,8 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
     design = read_design(inputs, with_responses=True)
     focal = design.focal
 
-    selection.select_neighbors(design, settings, strict=True)
-    offer_computed(focal, settings, with_responses=True)
-    selection.select_focal(focal, settings, strict=True)
-    covariate_terms = terms.covariate_terms(focal, settings)
-    values = terms.read_covariates(focal, covariate_terms)
-    stated = pd.DataFrame(
-        {term: terms.read_labels(focal, term, "groups") for term in settings.groups},
-        index=focal.data.index,
-    )
+    structure = read_structure(design, inputs)
+    formula, values = structure.formula, structure.values
     refuse_nonpositive(focal, settings)
     selection.refuse_too_few(focal, settings.min_focal)
     before_edges = focal.is_focal
@@ -62,8 +59,16 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
     selection.drop_idle_neighbors(design, settings)
 
     kept = focal.is_focal
+    formula.refuse_unsuited(values[kept])
     coding = terms.coding_of(values[kept])
-    covariates = terms.coded(values[kept], coding, focal.rows)
+    columns = terms.columns_of(formula.plain, coding, focal.rows)
+    recipe = Recipe(
+        *(settings.model_dump(mode="json", exclude_defaults=True), formula.plain, coding),
+        multiplied(formula.products, columns),
+        values[kept].select_dtypes("number").mean().to_dict(),
+        list(structure.groups),
+    )
+    covariates = terms.coded(values[kept], recipe, focal.rows)
     for name in terms.redundant(covariates):
         raise InputError(
             f"Among the focal rows, the covariate {name} is constant or follows from the ones "
@@ -72,21 +77,31 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
     if settings.effect_varies_by and focal.data["effect_group"][kept].nunique() == 1:
         raise InputError(f"{settings.effect_varies_by} has one level. Remove `effect_varies_by`.")
     defaults = terms.default_groups(focal, settings)
+    size = terms.size_term(focal, formula.plain) if settings.is_implied else None
+    sloped = {term: structure.groups[group][kept] for term, group in formula.slopes}
+    is_size_stated = size in sloped and sloped[size].equals(focal.data["species"][kept])
+    moderators = (
+        terms.same_term(focal, term, formula.plain) for term in settings.effect_depends_on
+    )
     study = replace(
         assemble(design, settings),
         covariates=covariates,
-        groups=terms.chosen_groups(stated[kept], defaults[kept], values.loc[kept, list(coding)]),
-        classes=_classes(design, settings),
-        size_covariate=terms.size_term(focal, covariate_terms) if settings.is_implied else None,
+        groups=terms.chosen_groups(
+            structure.groups[kept], defaults[kept], values.loc[kept, list(coding)]
+        ),
+        classes=(*_classes(design, settings), *settings.neighbor_weights),
+        weightings=structure.weightings,
+        species_distances=structure.distances,
+        moderators=tuple(dict.fromkeys(name for term in moderators for name in columns[str(term)])),
+        smooths=tuple(dict.fromkeys(formula.smooths)),
+        slopes=tuple(dict.fromkeys(formula.slopes)),
+        size_covariate=None if is_size_stated else size,
     )
     study = with_habitat(study, settings)
     if settings.counts_least_distance:
         _note_least_distance(focal, study)
     audit = audit_table(inputs.tables, design.rosters)
     description = describe(inputs, design, audit, boundaries)
-    recipe = Recipe(
-        settings.model_dump(mode="json", exclude_defaults=True), covariate_terms, coding
-    )
     return replace(study, description=description, recipe=recipe, split=split), audit
 
 
@@ -110,6 +125,7 @@ def assemble(design: Design, settings: TidySettings) -> Study:
         focal=_complete(focal_data, FOCAL_COLUMNS),
         plants=_complete(plants.data[plants.is_neighbor], (*PLACE, "neighbor_class")),
         measured=measured,
+        species_pairs=settings.species_pairs,
         larger_only=settings.larger_only,
         conspecific_only=settings.conspecific_only,
         sigma_scales_with_size=settings.scales_sigma,
@@ -120,7 +136,8 @@ def assemble(design: Design, settings: TidySettings) -> Study:
 
 def _complete(data: pd.DataFrame, names: tuple[str, ...]) -> pd.DataFrame:
     """Gaps remain only in columns that the model does not use."""
-    table = data[[name for name in names if name in data]].fillna({"species": "unknown"})
+    traits = [name for name in data if name.startswith(TRAIT)]
+    table = data[[name for name in names if name in data] + traits].fillna({"species": "unknown"})
     return table.dropna(axis=1).reset_index(drop=True)
 
 
@@ -128,18 +145,19 @@ def _classes(design: Design, settings: TidySettings) -> tuple[str, ...]:
     if settings.neighbor_classes is None:
         return ONE_CLASS
     focal, plants = design.focal.data[design.focal.is_focal], design.plants
-    column = "species" if settings.neighbor_classes == "conspecific" else "neighbor_class"
+    column = "species" if settings.tells_conspecifics else "neighbor_class"
     levels = set(plants.data[column][plants.is_neighbor].unique())
     if column == "species":
         focal_species = set(focal["species"].unique())
         if len(levels | focal_species) == 1 or not levels & focal_species:
             lacking = "heterospecific" if levels & focal_species else "conspecific"
             raise InputError(f"No neighbor is {lacking}. Remove `neighbor_classes`.")
-        return CONSPECIFIC_CLASSES
+        return CONSPECIFIC_CLASSES if settings.neighbor_classes == "conspecific" else WITH_TOTAL
     if not 1 < len(levels) <= MAX_CLASSES:
         raise InputError(
             f"{plants.rows.files}, column '{settings.neighbor_classes}': the neighbors have "
-            f"{len(levels):,} levels, and `neighbor_classes` needs 2 to {MAX_CLASSES}."
+            f"{len(levels):,} levels, and `neighbor_classes` needs 2 to {MAX_CLASSES}. "
+            "For an effect of each species, use `species_pairs: true`."
         )
     return tuple(sorted(levels))
 

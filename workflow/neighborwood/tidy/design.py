@@ -131,6 +131,24 @@ def _add_response(focal: Roster, settings: TidySettings, with_responses: bool) -
         read_response(focal, settings)
 
 
+def offer_abundance(design: Design, fitted: pd.Series | None = None) -> None:
+    """The number of plants of the focal species in an average census, unless a file has its own.
+
+    `fitted` has it by species, from the map that was fitted.
+    """
+    focal, plants = design.focal, design.plants
+    if not (species := focal.rows.optional("species")) or "abundance" in focal.data:
+        return
+    if fitted is None:
+        mapped = plants.data[plants.is_neighbor].drop_duplicates(["census", "individual"])
+        fitted = mapped["species"].value_counts() / mapped["census"].nunique()
+    focal.data["abundance"] = focal.data["species"].map(fitted).astype(float).fillna(0)
+    if not focal.rows.find("abundance"):
+        focal.rows.computed["abundance"] = Column(
+            "abundance", species.found, focal.data["abundance"]
+        )
+
+
 def offer_computed(focal: Roster, settings: TidySettings, with_responses: bool) -> None:
     """Lets the focal filter and covariates name the response, the focal size and the census."""
     rows = focal.rows

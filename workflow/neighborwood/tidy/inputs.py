@@ -37,8 +37,23 @@ class Inputs:
         for source in settings.sources:
             if (key := source.model_dump_json()) not in self._tables:
                 table = read(source, [*expect, settings.response_name])
+                table = self._with_species(table) if source == settings.species_table else table
                 repeated = any(table.name == other.name for other in self.tables)
                 self._tables[key] = replace(table, name=source.url or key) if repeated else table
+
+    def _with_species(self, table: Table) -> Table:
+        """A species table may call its key `species`, whatever the map calls it."""
+        name = next(iter(self.roles["species"]), None)
+        if not name or table.has(name):
+            return table
+        renamed = table.source.model_copy(
+            update={"rename": table.source.rename | {"species": name}}
+        )
+        return replace(table, source=renamed)
+
+    def _with_traits(self, rows: Rows) -> Rows:
+        source = self.settings.species_table
+        return rows.joined(self.table(source), "species") if source else rows
 
     @property
     def tables(self) -> list[Table]:
@@ -75,19 +90,19 @@ class Inputs:
         rows = Rows.stacked(tables * n_censuses if side_by_side else tables, self.roles)
         if self.settings.coordinates:
             rows = rows.joined(self.table(self.settings.coordinates), "id", "individual")
-        return rows
+        return self._with_traits(rows)
 
     def sites(self, source: Source) -> Rows:
         rows = Rows.stacked([self.table(source)], self.roles)
         if self.settings.site_coordinates:
             rows = rows.joined(self.table(self.settings.site_coordinates), "site")
-        return rows
+        return self._with_traits(rows) if rows.optional("species") else rows
 
     def pairs(self, source: Source) -> Rows:
         rows = Rows.stacked([self.table(source)], self.roles)
         for plants in self.settings.plants:
             rows = rows.joined(self.table(plants), "id")
-        return rows
+        return self._with_traits(rows)
 
     def provenance(self) -> list[InputFile]:
         described = []

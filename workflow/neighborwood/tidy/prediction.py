@@ -15,12 +15,13 @@ from neighborwood.tidy import selection, terms
 from neighborwood.tidy.audit import audit_table
 from neighborwood.tidy.build import assemble
 from neighborwood.tidy.description import describe
-from neighborwood.tidy.design import offer_computed, read_design
+from neighborwood.tidy.design import offer_abundance, offer_computed, read_design
 from neighborwood.tidy.edges import trim_edges
 from neighborwood.tidy.habitat import own_densities
 from neighborwood.tidy.inputs import Inputs, Reader
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import BY_CENSUS
+from neighborwood.tidy.structure import read_weights
 
 NEW_LEVEL = "(new)"
 
@@ -37,10 +38,12 @@ def study_for_prediction(
     design = read_design(inputs, with_responses=False)
     focal, plants = design.focal, design.plants
 
+    if "abundance" in fitted.focal:
+        offer_abundance(design, fitted.focal.groupby("species")["abundance"].first())
     selection.select_neighbors(design, settings, strict=False)
     if "neighbor_class" in plants.data:
         plants.rows.named(str(settings.neighbor_classes), "neighbor_classes").refuse(
-            plants.is_neighbor & ~plants.data["neighbor_class"].isin(fitted.classes),
+            plants.is_neighbor & ~plants.data["neighbor_class"].isin(fitted.kinds),
             "is a class that was not fitted, so its effect is unknown.",
         )
     offer_computed(focal, settings, with_responses=False)
@@ -50,7 +53,8 @@ def study_for_prediction(
     values = terms.read_covariates(focal, fitted.recipe.covariates)
     for term, levels in fitted.recipe.coding.items():
         focal.bar_as_focal(~values[term].isin(levels), f"a level of {term} that was not fitted")
-    groups = _groups(focal, settings, list(fitted.groups))
+    groups = _groups(focal, settings, fitted)
+    weightings, distances = read_weights(design, inputs, settings, fitted)
     selection.refuse_too_few(focal, settings.min_focal)
     boundaries = trim_edges(focal, settings, strict=False)
     selection.drop_idle_neighbors(design, settings)
@@ -64,7 +68,7 @@ def study_for_prediction(
     if "effect_group" not in fitted.focal:
         identified = identified.drop(columns="effect_group", errors="ignore")
     audit = audit_table(inputs.tables, design.rosters)
-    covariates = terms.coded(values[kept], fitted.recipe.coding, focal.rows)
+    covariates = terms.coded(values[kept], fitted.recipe, focal.rows)
     if fitted.habitat and fitted.habitat.clumping:
         # Thinning does not change the ground, so it is the fitted map that tells of it.
         covariates = own_densities(fitted, identified).join(covariates)
@@ -74,6 +78,8 @@ def study_for_prediction(
         covariates=covariates[list(fitted.covariates)],
         groups=groups[kept].reset_index(drop=True),
         classes=fitted.classes,
+        weightings=weightings,
+        species_distances=distances,
         habitat=fitted.habitat,
         least_distance=fitted.least_distance,
         description=describe(inputs, design, audit, boundaries),
@@ -105,12 +111,12 @@ def _for_map(settings: TidySettings, source: Source, read: Reader) -> TidySettin
     return settings.model_copy(update=changes)
 
 
-def _groups(focal: Roster, settings: TidySettings, names: list[str]) -> pd.DataFrame:
+def _groups(focal: Roster, settings: TidySettings, fitted: Study) -> pd.DataFrame:
     """A group that the map lacks, such as the year, is a level not seen before."""
     defaults = terms.default_groups(focal, settings)
     groups = {}
-    for name in names:
-        if name not in settings.groups:
+    for name in map(str, fitted.groups):
+        if name not in (*settings.groups, *fitted.recipe.groups):
             unit = name.removeprefix("repeated_")
             labels = defaults[unit if unit in defaults else defaults.columns[0]]
             groups[name] = labels.mask(labels.str.contains("#"), NEW_LEVEL)

@@ -11,21 +11,36 @@ from neighborwood.tidy.filters import failures
 from neighborwood.tidy.responses import read_effort
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import codes
-from neighborwood.tidy.terms import read_labels
+from neighborwood.tidy.terms import read_labels, size_term
+
+_FEW_LEVELS = 12
 
 
 def select_neighbors(design: Design, settings: TidySettings, strict: bool) -> None:
     plants = design.plants
     for fails, reason in failures(plants.rows, settings.neighbors, "neighbors", strict):
         plants.bar_as_neighbor(fails, reason)
-    if settings.neighbor_classes == "conspecific" or settings.conspecific_only:
+    if settings.tells_conspecifics or settings.conspecific_only or settings.species_pairs:
         for roster in design.rosters:
             roster.rows.required("species", "to tell conspecifics from others")
             roster.leave_out(roster.data["species"].isna(), "no species")
-    if settings.neighbor_classes not in (None, "conspecific"):
+    if settings.neighbor_classes and not settings.tells_conspecifics:
         column = plants.rows.named(str(settings.neighbor_classes), "neighbor_classes")
         plants.data["neighbor_class"] = column.labels()
         plants.bar_as_neighbor(plants.data["neighbor_class"].isna(), f"no value of {column.name}")
+
+
+def _refuse_continuous(focal: Roster, name: str) -> None:
+    column = focal.rows.find(name)
+    if not column or not column.is_numeric():
+        return
+    labels = column.labels()[focal.is_focal].dropna()
+    is_measured = size_term(focal, [name]) or not labels.str.fullmatch(r"[^.,]*").all()
+    if (levels := labels.nunique()) > _FEW_LEVELS and (is_measured or 3 * levels > len(labels)):
+        raise InputError(
+            f"`effect_varies_by` needs a category, and {name} is a number with {levels:,} "
+            f"distinct values. Use `effect_depends_on: [{name}]`."
+        )
 
 
 def select_focal(focal: Roster, settings: TidySettings, strict: bool) -> None:
@@ -37,6 +52,7 @@ def select_focal(focal: Roster, settings: TidySettings, strict: bool) -> None:
         focal.rows.required("size", "for `larger_only` and `sigma_scales_with_size`")
         focal.bar_as_focal(data["focal_size"].isna(), "no size")
     if settings.effect_varies_by:
+        _refuse_continuous(focal, settings.effect_varies_by)
         data["effect_group"] = read_labels(focal, settings.effect_varies_by, "effect_varies_by")
     if settings.by:
         data["level"] = read_labels(focal, settings.by, "by")

@@ -5,9 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
+from neighborwood.base.description import Recipe
 from neighborwood.base.errors import InputError
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.read.table import folded
+from neighborwood.tidy.formulas import Columns, Formula, with_products
 from neighborwood.tidy.roster import Roster
 from neighborwood.tidy.rows import Rows, codes, joined_key
 
@@ -27,30 +29,51 @@ def size_term(focal: Roster, terms: list[str]) -> str | None:
     return next((term for term in terms if folded(_parsed(term, focal.rows)[1]) in sizes), None)
 
 
-def covariate_terms(focal: Roster, settings: TidySettings) -> list[str]:
-    terms = list(dict.fromkeys(settings.covariates))
+def formula_of(focal: Roster, settings: TidySettings) -> Formula:
+    formula = Formula()
+    for term in dict.fromkeys(settings.covariates):
+        formula.add(term, focal.rows)
+    terms = formula.plain
+    for term in settings.effect_depends_on:
+        same = same_term(focal, term, terms)
+        terms += [] if same else [term]
     if folded(settings.response_name) in map(folded, terms):
         raise InputError(f"The response {settings.response_name} cannot be its own covariate.")
     sizes, has_size = [name for name in focal.rows.roles["size"] if name], size_term(focal, terms)
     if settings.derive and settings.size_covariate and focal.rows.optional("size") and not has_size:
         terms.insert(0, f"log({sizes[0] if len(sizes) == 1 else 'size'})")
-    return terms
+    return formula
+
+
+def same_term(focal: Roster, term: str, terms: list[str]) -> str | None:
+    """The one among `terms` that it spells another way, as `log(size)` does `log(DBH)`."""
+
+    def meaning(one: str) -> tuple[str, str]:
+        function, name = _parsed(one, focal.rows)
+        return function, "size" if size_term(focal, [one]) else folded(name)
+
+    return next((other for other in terms if meaning(other) == meaning(term)), None)
+
+
+def read_term(rows: Rows, term: str, key: str, is_used: np.ndarray) -> pd.Series:
+    """Numbers or labels."""
+    function, name = _parsed(term, rows)
+    column = rows.named(name, key)
+    if function == "categorical" or not (function or column.is_numeric()):
+        return column.labels()
+    numbers = column.numbers()
+    if function != "log":
+        return numbers
+    column.refuse(is_used & (numbers <= 0), f"has no logarithm. Use {name} itself.")
+    return np.log(numbers.where(numbers > 0))
 
 
 def read_covariates(focal: Roster, terms: list[str]) -> pd.DataFrame:
     """A column a term, of numbers or of labels. Records that lack one are not focal."""
     values = {}
     for term in terms:
-        function, name = _parsed(term, focal.rows)
-        column = focal.rows.named(name, "covariates")
-        if function == "categorical" or not (function or column.is_numeric()):
-            values[term] = column.labels()
-        elif function == "log":
-            numbers = column.numbers()
-            column.refuse(focal.is_focal & (numbers <= 0), f"has no logarithm. Use {name} itself.")
-            values[term] = np.log(numbers.where(numbers > 0))
-        else:
-            values[term] = column.numbers()
+        values[term] = read_term(focal.rows, term, "covariates", focal.is_focal)
+        name = _parsed(term, focal.rows)[1]
         focal.bar_as_focal(values[term].isna(), f"no value of the covariate {name}")
     return pd.DataFrame(values, index=focal.data.index)
 
@@ -70,15 +93,24 @@ def coding_of(values: pd.DataFrame) -> Coding:
     return coding
 
 
-def coded(values: pd.DataFrame, coding: Coding, rows: Rows) -> pd.DataFrame:
+def columns_of(terms: list[str], coding: Coding, rows: Rows) -> Columns:
+    return {
+        term: [f"{_parsed(term, rows)[1]}={level}" for level in coding[term][1:]]
+        if term in coding
+        else [term]
+        for term in terms
+    }
+
+
+def coded(values: pd.DataFrame, recipe: Recipe, rows: Rows) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
-    for term, column in values.items():
-        if term in coding:
-            name = _parsed(term, rows)[1]
-            columns |= {f"{name}={level}": column == level for level in coding[term][1:]}
+    for term, names in columns_of(recipe.covariates, recipe.coding, rows).items():
+        if levels := recipe.coding.get(term):
+            columns |= {n: values[term] == one for n, one in zip(names, levels[1:], strict=True)}
         else:
-            columns[term] = column
-    return pd.DataFrame(columns, dtype=float).reset_index(drop=True)
+            columns[term] = values[term]
+    plain = pd.DataFrame(columns, dtype=float).reset_index(drop=True)
+    return with_products(plain, recipe.products, recipe.centers)
 
 
 def redundant(covariates: pd.DataFrame) -> list[str]:
@@ -107,7 +139,7 @@ def read_labels(focal: Roster, term: str, key: str) -> pd.Series:
 def default_groups(focal: Roster, settings: TidySettings) -> pd.DataFrame:
     """The groups that the design calls for, where they have more than one level."""
     data, groups = focal.data, {}
-    if settings.neighbor_classes == "conspecific" and settings.species_intercepts:
+    if settings.tells_conspecifics and settings.species_intercepts:
         groups[focal.rows.required("species", "for conspecific classes").name] = data["species"]
     elif (
         settings.is_implied

@@ -72,6 +72,9 @@ class Equation(NamedTuple):
 class Term:
     scalars: tuple[Scalar, ...]
 
+    varies_effect: ClassVar[bool] = False
+    """Whether it is an effect of neighbors that averages zero."""
+
     def value(self, given: Given) -> np.ndarray | float:
         """What it adds to the predictor, in a shape that broadcasts to (draw, focal row)."""
         raise NotImplementedError

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import pandas as pd
 
 from neighborwood.base.study import Study
+from neighborwood.model.scalars import Scalar
 from neighborwood.model.terms.base import Design, Equation, Gaussian, Given
 
 
@@ -39,19 +40,27 @@ class Groups(Gaussian):
 
 
 @dataclass(frozen=True)
-class SpeciesSlopes(Gaussian):
-    """How each species' slope on a covariate departs from `coef`. The lines cross at its mean."""
+class Slopes(Gaussian):
+    """How each level's slope on a covariate departs from `coef`. The lines cross at its mean."""
 
     covariate: str
     mean: float
-    kind: Literal["species_slopes"] = "species_slopes"
+    group: str | None = None
+    """None for the focal species."""
+    kind: Literal["slopes"] = "slopes"
 
     variable = "slope_effect"
     is_slope = True
 
+    @classmethod
+    def of(cls, study: Study, covariate: str, group: str | None, unit: float) -> Self:
+        column, name = study.covariates[covariate], " | ".join(filter(None, (covariate, group)))
+        sd = Scalar.half_normal(f"slope_sd[{name}]", unit / column.std(ddof=0) / 2)
+        return cls((sd,), covariate, float(column.mean()), group)
+
     @property
     def title(self) -> str:
-        return f"slopes on {self.covariate} by species"
+        return f"slopes on {self.covariate} by {self.group or 'species'}"
 
     @property
     def partners(self) -> tuple[str, ...]:
@@ -59,15 +68,17 @@ class SpeciesSlopes(Gaussian):
 
     def design(self, study: Study) -> Design:
         centered = study.covariates[[self.covariate]].to_numpy(float) - self.mean
-        return Design.of(study.focal["species"], centered)
+        return Design.of(
+            study.groups[self.group] if self.group else study.focal["species"], centered
+        )
 
     def labels(self, levels: pd.Index) -> pd.Index:
-        return levels.astype(str)
+        return f"{self.covariate} | {self.group or 'species'}=" + levels.astype(str)
 
     def equation(self, distance: Callable[[float], str]) -> Equation:
+        effect = f"slope_effect[{self.covariate} | {self.group or 'species'}]"
         return Equation(
-            f"slope_effect[species]·({self.covariate} − its mean)",
-            (f"slope_effect[species] ~ normal(0, {self.sd.name})",),
+            f"{effect}·({self.covariate} − its mean)", (f"{effect} ~ normal(0, {self.sd.name})",)
         )
 
 

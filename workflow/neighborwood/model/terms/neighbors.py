@@ -1,7 +1,7 @@
 """What crowding does to the predictor, as twins of stan/functions/neighbors.stan."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, Literal
 
@@ -9,11 +9,16 @@ import numpy as np
 
 from neighborwood.base.study import ONE_CLASS, Study
 from neighborwood.model import names
+from neighborwood.model.bends import FLOOR, Bend
 from neighborwood.model.crowding import KernelParameters
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.names import Values
 from neighborwood.model.scalars import Ids
 from neighborwood.model.terms.base import Equation, Given, Term, Units
+
+# Of the radius. At this distance, results compare neighbors.
+QUOTED_SHARE = 0.2
+_SHAPING = (*KernelParameters._fields, "crowding_power")
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,10 @@ class Neighbors(Term):
     """None if it is estimated."""
     least_distance: float
     larger_only: bool
+    bends: tuple[Bend, ...]
+    decays: tuple[str, ...]
+    """The name of each class's decay, or one for all."""
+    kinds: tuple[str, ...]
 
     def by_class(self, variable: str) -> list[str]:
         return names.by_class(variable, self.classes)
@@ -37,11 +46,10 @@ class Neighbors(Term):
 
     @property
     def kernel_names(self) -> list[str]:
-        """The estimated parameters on which crowding depends."""
-        return [one.name for one in self.scalars if one.name in KernelParameters._fields]
+        """The estimated parameters on which crowding, or its bend, depends."""
+        return [one.name for one in self.scalars if one.name.partition("[")[0] in _SHAPING]
 
-    @property
-    def standardized_by(self) -> list[str]:
+    def spreads(self, values: Values) -> list[np.ndarray]:
         """What each class's effect is multiplied by, on the sampler's scale."""
         raise NotImplementedError
 
@@ -51,14 +59,26 @@ class Neighbors(Term):
 
     def points(self, values: Values) -> KernelParameters:
         ones = np.ones(names.count(values))
-        fixed = {"decay": ones, "shape": ones, "size_exponent": (self.size_exponent or 0) * ones}
-        return KernelParameters(**fixed | {name: values[name] for name in self.kernel_names})
+        known = {name: values[name] for name in self.kernel_names}
+        return KernelParameters(
+            np.array([known.get(name, ones) for name in self.decays]),
+            known.get("shape", ones),
+            known.get("size_exponent", (self.size_exponent or 0) * ones),
+        )
+
+    def kernels(self, values: Values) -> dict[str, Values]:
+        """The values with each class's own decay as `decay`. One kernel for all is called ''."""
+        if len(self.decays) == 1:
+            return {"": values}
+        own = zip(self.classes[: len(self.kinds)], self.decays, strict=False)
+        return {name: {**values, "decay": values[decay]} for name, decay in own}
 
     def weights(self, values: Values, distances: np.ndarray) -> np.ndarray:
-        """The kernel, of shape (draw, distance)."""
+        """The kernel, of shape (class, draw, distance)."""
         kernel, (decay, shape, _) = KERNELS[self.kernel], self.points(values)
-        seen = np.tile(kernel.seen(distances, self.least_distance), (len(decay), 1))
-        return kernel.weight(seen, decay[:, None], shape[:, None])
+        seen = np.tile(kernel.seen(distances, self.least_distance), (*decay.shape, 1))
+        weights = kernel.weight(seen, decay[..., None], shape[:, None])
+        return np.broadcast_to(weights, (len(self.classes), *weights.shape[1:]))
 
     def moments(self, mean: np.ndarray, sd: np.ndarray) -> dict[str, np.ndarray]:
         """Those of crowding by name, from arrays whose last axis is the class."""
@@ -69,29 +89,42 @@ class Neighbors(Term):
         }
 
     def differences(self, values: Values) -> dict[str, np.ndarray]:
-        pairs = combinations(zip(self.classes, self.effects, strict=True), 2)
+        """Between two kinds of neighbor at the quoted distance, per unit of the common kernel."""
+        own, common = (
+            term.weights(values, np.array([QUOTED_SHARE * self.radius]))[..., 0]
+            for term in (self, replace(self, decays=("decay",)))
+        )
+        effects = [
+            values[name] * share for name, share in zip(self.effects, own / common, strict=True)
+        ]
+        if self.classes[: len(self.kinds)] != self.kinds:
+            effects[0] = effects[0] + effects[1]  # A conspecific counts in the total too.
+        pairs = combinations(zip(self.kinds, effects, strict=False), 2)
         return {
-            f"effect_difference[{a} - {b}]": values[first] - values[second]
-            for (a, first), (b, second) in pairs
+            f"effect_difference[{a} - {b}]": first - second for (a, first), (b, second) in pairs
         }
 
     def added(self, given: Given) -> list[np.ndarray]:
-        """Effect times crowding, for each class."""
+        """Effect times bent crowding, for each class."""
         return [
-            given.values[name][:, None] * given.crowding[:, :, number]
-            for number, name in enumerate(self.effects)
+            given.values[name][:, None] * bend(given.values, given.crowding[:, :, number])
+            for number, (name, bend) in enumerate(zip(self.effects, self.bends, strict=True))
         ]
 
     def units(self, standardized: Values) -> Units:
-        pairs = zip(self.effects, self.standardized_by, strict=True)
-        return Units({effect: 1 / standardized[scale] for effect, scale in pairs})
+        pairs = zip(self.effects, self.spreads(standardized), strict=True)
+        return Units({effect: 1 / spread for effect, spread in pairs})
 
     def stan_data(self, study: Study, ids: Ids) -> dict[str, Any]:
         return {
             "kernel": list(KERNELS).index(self.kernel) + 1,
             "n_classes": len(self.classes),
             "effect_id": [ids(name) for name in self.effects],
-            "decay_id": ids("decay"),
+            "decay_id": np.resize([ids(name) for name in self.decays], len(self.classes)),
+            "power_id": [
+                0 if bend.is_straight else ids(bend.name, bend.fixed_power or 1.0)
+                for bend in self.bends
+            ],
             "shape_id": ids("shape"),
             "size_exponent_id": ids("size_exponent", self.size_exponent or 0.0),
         }
@@ -99,15 +132,29 @@ class Neighbors(Term):
     def _equation(self, effect: str, distance: Callable[[float], str]) -> Equation:
         kind, kernel = "" if self.classes == ONE_CLASS else "[c]", KERNELS[self.kernel]
         power = "size_exponent" if self.size_exponent is None else f"{self.size_exponent:.3g}"
+        formula = kernel.formula.replace("decay", "decay" + "[c]" * (len(self.decays) > 1))
         whom = "larger " * self.larger_only + "neighbors" + " of class c" * bool(kind)
         lines = [
             f"crowding{kind} = Σ over {whom} at distance d ≤ {distance(self.radius)} of "
-            f"{f'size^{power} · ' * (self.size_exponent != 0)}{kernel.formula}"
+            f"{f'size^{power} · ' * (self.size_exponent != 0)}{formula}"
         ]
+        if not (bend := self.bends[0]).is_straight:
+            exponent = (
+                f"crowding_power{kind}" if bend.fixed_power is None else f"{bend.fixed_power:g}"
+            )
+            lines.append(
+                f"bend(x) = m·(x/m)^p/p, where m is mean crowding{kind} and p is {exponent}; it "
+                f"levels off below x = {FLOOR:g}·m"
+            )
+        if weighted := self.classes[len(self.kinds) :]:
+            lines.append(
+                f"for c in {', '.join(weighted)}, each neighbor is multiplied by that (a trait by "
+                f"its departure from the mean), the decay is {self.decays[-1]}, and nothing bends"
+            )
         if kernel.singular and self.least_distance:
             lines.append(f"d is at least {distance(self.least_distance)}")
         lines += [f"c is one of: {', '.join(self.classes)}"] * bool(kind)
-        return Equation(f"{'Σ over c of ' * bool(kind)}{effect}·crowding{kind}", tuple(lines))
+        return Equation(f"{'Σ over c of ' * bool(kind)}{effect}·{bend.symbol}", tuple(lines))
 
 
 @dataclass(frozen=True)
@@ -116,17 +163,16 @@ class Crowding(Neighbors):
 
     kind: Literal["crowding"] = "crowding"
 
-    @property
-    def standardized_by(self) -> list[str]:
-        return self.by_class("crowding_sd")
+    def spreads(self, values: Values) -> list[np.ndarray]:
+        return [bend.spread(values) for bend in self.bends]
 
     def value(self, given: Given) -> np.ndarray | float:
         return sum(self.added(given))
 
     def units(self, standardized: Values) -> Units:
         factors = super().units(standardized).factors
-        pairs = zip(self.effects, self.by_class("crowding_mean"), strict=True)
-        at_mean = sum(standardized[e] * factors[e] * standardized[mean] for e, mean in pairs)
+        pairs = zip(self.effects, self.bends, strict=True)
+        at_mean = sum(standardized[e] * factors[e] * bend.center(standardized) for e, bend in pairs)
         return Units(factors, at_mean)
 
     def equation(self, distance: Callable[[float], str]) -> Equation:
@@ -141,9 +187,8 @@ class Sources(Neighbors):
     """For each class, the keys of the Gaussian effects whose exponentials multiply it."""
     kind: Literal["sources"] = "sources"
 
-    @property
-    def standardized_by(self) -> list[str]:
-        return self.by_class("crowding_mean")
+    def spreads(self, values: Values) -> list[np.ndarray]:
+        return [bend.mean(values) for bend in self.bends]
 
     def added(self, given: Given) -> list[np.ndarray]:
         # Compression can leave crowding a little below zero.

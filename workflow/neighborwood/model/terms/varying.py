@@ -9,6 +9,7 @@ import pandas as pd
 
 from neighborwood.base.study import ONE_CLASS, Study
 from neighborwood.model import names
+from neighborwood.model.bends import Bend
 from neighborwood.model.names import Values
 from neighborwood.model.terms.base import Design, Equation, Gaussian, Given, Units
 from neighborwood.model.terms.neighbors import Sources
@@ -23,7 +24,7 @@ class Varying(Gaussian):
     """Of the class whose effect varies."""
 
     variable = "effect_for"
-    follows_kernel = is_slope = True
+    follows_kernel = is_slope = varies_effect = True
 
     def _own(self, variable: str) -> str:
         return names.by_class(variable, self.classes)[self.number]
@@ -53,6 +54,7 @@ class Varying(Gaussian):
 class VaryingEffect(Varying):
     """The deviations are per standard deviation of crowding, and the lines cross at its mean."""
 
+    bend: Bend
     kind: Literal["varying_effect"] = "varying_effect"
 
     @property
@@ -60,14 +62,13 @@ class VaryingEffect(Varying):
         return {self.sd.name: self.number}
 
     def _spread(self, values: Values) -> np.ndarray:
-        return values[self._own("crowding_sd")][:, None]
+        return self.bend.spread(values)[:, None]
 
     def scale(self, values: Values) -> np.ndarray:
         return values[self.sd.name] * self._spread(values)[:, 0]
 
     def leverage(self, given: Given) -> np.ndarray:
-        mean = given.values[self._own("crowding_mean")][:, None]
-        return (given.crowding[:, :, self.number] - mean) / self._spread(given.values)
+        return self.bend.standardized(given.values, given.crowding[:, :, self.number])
 
     def value(self, given: Given) -> np.ndarray | float:
         return self.at_rows(given) * self.leverage(given) if self.key in given.values else 0.0
@@ -84,7 +85,7 @@ class VaryingEffect(Varying):
     def equation(self, distance: Callable[[float], str]) -> Equation:
         own, kind = self._symbols
         return Equation(
-            f"{'Σ over c of ' * bool(kind)}({own} − effect{kind})·(crowding{kind} − its mean)",
+            f"{'Σ over c of ' * bool(kind)}({own} − effect{kind})·{self.bend.centered_symbol}",
             (f"{own} ~ normal(effect{kind}, effect_sd{kind})",),
         )
 
