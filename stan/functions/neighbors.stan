@@ -3,10 +3,9 @@
  * Standardizing at the current kernel keeps the effect apart from the kernel's parameters.
  */
 
-/** A power of x with a slope of 1 at 1. It levels off just above 0, as in model/bends.py. */
+/** A power of x with a slope of 1 at 1. It is straight just above 0, as in model/bends.py. */
 vector bend(vector x, real power) {
-  real log_floor = log(0.0015);
-  return (exp(0.5 * power * log(square(x) + exp(2 * log_floor))) - exp(power * log_floor)) / power;
+  return x .* exp(0.5 * (power - 1) * log(square(x) + square(0.0015))) / power;
 }
 
 /**

@@ -70,7 +70,4 @@ def _judge(
 def identifiability(
     model: Model, values: Values, rng: np.random.Generator
 ) -> list[Identifiability]:
-    """The decay about which the classes' own vary is no kernel itself, and is left out."""
-    common = {one.about for one in model.scalars.values()}
-    judged = (model.scalars[name] for name in model.kernel_names if name not in common)
-    return [_judge(scalar, model, values, rng) for scalar in judged]
+    return [_judge(model.scalars[name], model, values, rng) for name in model.shaping_names]

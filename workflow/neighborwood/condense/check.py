@@ -35,7 +35,7 @@ class Exactness:
 def _points(surface: Surface, free: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     """Typical draws, the extremes, then probes beyond the kernel's: whence, where, and how many."""
     model = surface.model
-    kernel = model.places(model.kernel_names)
+    kernel = model.places(model.shaping_names)
     places = [*kernel, *model.places(model.effects)]
     extremes = np.column_stack([free[:, places].argmin(0), free[:, places].argmax(0)]).ravel()
     sources = np.tile(extremes[: 2 * len(kernel)], len(_BEYOND))
@@ -56,6 +56,9 @@ def check_exactness(
 ) -> Exactness:
     """`free` and `levels` are the draws. Without `condensed`, they were sampled on all rows."""
     bound, model = surface.bound, surface.model
+    if condensed:
+        kept = condensed.survive_steadying(free, levels)
+        free, levels = free[kept], take(levels, kept)
     chosen, points, n_draws = _points(surface, free)
     levels = take(levels, chosen)
     points = condensed.steadied(points) if condensed else points
@@ -91,7 +94,7 @@ def check_exactness(
     gap = float(np.nan_to_num(np.sqrt(variance), nan=np.inf))
     limit = MAX_CONDENSED_GAP if condensed and not model.is_plain else MAX_GAP
     density = true + model.log_prior(points, moments)
-    origins = np.tile(density[_DRAWS : _DRAWS + 2 * len(model.kernel_names)], len(_BEYOND))
+    origins = np.tile(density[_DRAWS : _DRAWS + 2 * len(model.shaping_names)], len(_BEYOND))
     # Where the sampled likelihood is not even a number, the sampler could not go.
     is_low = ~(gaps[n_draws:] <= 0.5 + 5 * limit)
     shuts_out = bool((is_low & (density[n_draws:] > origins - 2)).any())

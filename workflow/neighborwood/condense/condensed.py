@@ -20,6 +20,8 @@ from neighborwood.model.names import Values, take
 from neighborwood.model.terms.base import Given
 
 _POINTS_AT_ONCE = 16
+# In log likelihood.
+_PLAUSIBLE_DROP = 3.0
 _FEWEST_CLUSTERS, _MOST_CLUSTERS, _CLUSTERED_ROWS = 6, 32, 150_000
 # Draws of the effects about their mean are mixed from this many, which leave their sd 2 to 4% off.
 _FEWEST_NOISES, _MOST_NOISES, _NOISY_ROWS = 320, 1500, 10_000_000
@@ -129,6 +131,11 @@ class Condensed:
         rough = model.places([term.sd.name for term in model.gaussians if term.is_nuisance])
         free[:, rough] = self.peak.free[rough]
         return free
+
+    def survive_steadying(self, free: np.ndarray, levels: Values) -> np.ndarray:
+        """The draws that stay plausible. The others' intercept leans on a far larger habitat."""
+        drop = self.likelihood.at(free, levels) - self.likelihood.at(self.steadied(free), levels)
+        return np.flatnonzero(~(drop > max(_PLAUSIBLE_DROP, np.quantile(drop, 0.8))))
 
     @property
     def sampled(self) -> Likelihood:

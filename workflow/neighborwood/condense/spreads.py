@@ -53,7 +53,7 @@ def _axes(marginal: Marginal, peak: Peak) -> list[_Axis]:
     for term, floor in zip(model.gaussians, peak.floors, strict=True):
         if term.key in marginal.integrated:
             found[term.sd.name] = (2.0, floor, True, term.is_nuisance)
-            found |= dict.fromkeys(model.kernel_names if term.follows_kernel else [], straight)
+            found |= dict.fromkeys(model.shaping_names if term.follows_kernel else [], straight)
     for name in (scalar.name for scalar in model.family.scalars):
         is_variance = name in VARIANCE_POWERS
         found[name] = (VARIANCE_POWERS[name], 0.01, True, False) if is_variance else straight

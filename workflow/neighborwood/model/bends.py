@@ -6,7 +6,7 @@ import numpy as np
 
 from neighborwood.model.names import Values
 
-# Below this share of mean crowding the curve levels off, or its slope at zero would be infinite.
+# Below this share of mean crowding the curve is straight, or its slope at zero would be infinite.
 FLOOR = 0.0015
 
 
@@ -41,9 +41,9 @@ class Bend:
         bent = np.square(crowding / mean)
         bent += FLOOR**2
         np.log(bent, out=bent)
-        np.exp(np.multiply(bent, power / 2, out=bent), out=bent)
-        bent -= FLOOR**power
-        return np.multiply(bent, mean / power, out=bent)
+        np.exp(np.multiply(bent, (power - 1) / 2, out=bent), out=bent)
+        bent *= crowding
+        return np.divide(bent, power, out=bent)
 
     def center(self, values: Values) -> np.ndarray:
         return self(values, self.mean(values)[:, None])[:, 0]

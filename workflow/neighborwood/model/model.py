@@ -80,6 +80,12 @@ class Model:
         return self.neighbors.kernel_names if self.has_neighbors else []
 
     @property
+    def shaping_names(self) -> list[str]:
+        """Those of the kernel, without a decay that only the classes' own vary about."""
+        used = self.neighbors.decays if self.has_neighbors else ()
+        return [name for name in self.kernel_names if name != "decay" or name in used]
+
+    @property
     def effects(self) -> list[str]:
         return self.neighbors.effects if self.has_neighbors else []
 

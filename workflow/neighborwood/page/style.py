@@ -5,7 +5,9 @@ from pathlib import Path
 import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from neighborwood.base.output import write_csv
 
@@ -28,6 +30,15 @@ def new_figure(width: float = 6.5, height: float = 4.0) -> Figure:
         }
     )
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def log_ticks(axes: Axes) -> None:
+    """Put the x axis on a log scale, labeled with plain numbers."""
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 150 * low else (1, 3)))
+    axes.xaxis.set_major_formatter("{x:,g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def save_figure(figure: Figure, numbers: pd.DataFrame, png: Path) -> None:

@@ -42,8 +42,8 @@ def _spread(analysis: Analysis, effects: pd.DataFrame, levels: str) -> Finding:
         f"{len(effects):,} {levels}, and raises it in {higher:,}."
     )
     detail = (
-        f"The 95% intervals of the others hold zero. The change in {analysis.linked} runs from "
-        f"{number(effects['median'].min(), 2)} to {number(effects['median'].max(), 2)}. "
+        f"That counts the 95% intervals that leave out zero. The change in {analysis.linked} runs "
+        f"from {number(effects['median'].min())} to {number(effects['median'].max())}. "
         f"{_conditions(analysis, effects)}"
     )
     return Finding(f"How do the {levels} compare?", answer, detail, section=BY_LEVEL)

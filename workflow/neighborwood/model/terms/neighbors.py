@@ -144,7 +144,7 @@ class Neighbors(Term):
             )
             lines.append(
                 f"bend(x) = m·(x/m)^p/p, where m is mean crowding{kind} and p is {exponent}; it "
-                f"levels off below x = {FLOOR:g}·m"
+                f"is straight below x = {FLOOR:g}·m"
             )
         if weighted := self.classes[len(self.kinds) :]:
             lines.append(

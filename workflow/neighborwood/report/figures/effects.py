@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from neighborwood.checks.identifiability import Identifiability
-from neighborwood.page.style import BLUE, GRAY, PALETTE, new_figure
+from neighborwood.page.style import BLUE, GRAY, PALETTE, log_ticks, new_figure
 
 _MOST_OVERLAID, _COLUMNS = 4, 5
-_PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 
 def _band(axes: Axes, curve: pd.DataFrame, color: str, along: str = "distance") -> None:
@@ -135,10 +133,7 @@ def prior_and_posterior(
             bars = {"from": edges[:-1], "to": edges[1:], "height": heights}
             numbers.append(pd.DataFrame({"parameter": one.parameter, "of": name, **bars}))
         if one.positive:
-            axes.set_xscale("log")
-            low, high = axes.get_xlim()
-            axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 150 * low else (1, 3)))
-            axes.xaxis.set(major_formatter=_PLAIN, minor_formatter=NullFormatter())
+            log_ticks(axes)
         axes.set(xlabel=labels.get(one.parameter, one.parameter), title=one.verdict, yticks=[])
         axes.spines["left"].set_visible(False)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")

@@ -8,7 +8,7 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 
 from neighborwood.effects.comparable import ABUNDANCE
-from neighborwood.page.style import BLUE, GRAY, new_figure
+from neighborwood.page.style import BLUE, GRAY, log_ticks, new_figure
 
 _MOST_PANELS = 6
 
@@ -44,8 +44,8 @@ def against_traits(
         axes.axhline(0, color=GRAY, lw=0.6)
         axes.set_xlabel(trait)
         if trait == ABUNDANCE:
-            axes.set(xscale="log", xlabel="abundance (plants on the map)")
-            axes.xaxis.set_major_formatter("{x:,g}")
+            axes.set_xlabel("abundance (plants on the map)")
+            log_ticks(axes)
     figure.supylabel(label, size="medium")
     return figure, effects
 
