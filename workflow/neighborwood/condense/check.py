@@ -43,7 +43,11 @@ def _points(surface: Surface, free: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     points, first = free[chosen], len(chosen) - len(sources)
     center = np.median(free[:, kernel], axis=0)
     stretch = np.repeat(_BEYOND, 2 * len(kernel))[:, None]
-    points[first:, kernel] = center + stretch * (points[first:, kernel] - center)
+    # The probes of a power move it alone, and so need no new sum over the pairs.
+    is_power = np.char.startswith(np.array(model.shaping_names, str), "crowding_power")
+    is_moved = np.tile(np.repeat(np.equal.outer(is_power, is_power), 2, axis=0), (len(_BEYOND), 1))
+    stretched = center + stretch * (points[first:, kernel] - center)
+    points[first:, kernel] = np.where(is_moved, stretched, points[first:, kernel])
     return chosen, points, first
 
 

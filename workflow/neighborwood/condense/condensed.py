@@ -22,6 +22,7 @@ from neighborwood.model.terms.base import Given
 _POINTS_AT_ONCE = 16
 # In log likelihood.
 _PLAUSIBLE_DROP = 3.0
+_GUARDED_SHARE = 0.01
 _FEWEST_CLUSTERS, _MOST_CLUSTERS, _CLUSTERED_ROWS = 6, 32, 150_000
 # Draws of the effects about their mean are mixed from this many, which leave their sd 2 to 4% off.
 _FEWEST_NOISES, _MOST_NOISES, _NOISY_ROWS = 320, 1500, 10_000_000
@@ -82,6 +83,7 @@ class Condensed:
         peak: Peak,
         typical: np.ndarray,
         remote: np.ndarray,
+        guards: np.ndarray,
         tolerance: float,
         rng: np.random.Generator,
     ) -> Self:
@@ -95,9 +97,14 @@ class Condensed:
             if term.follows_kernel and term.key in marginal.integrated
         }
         peak = replace(peak, state=state)
+        further = [*varied.values()]
         snapshots = _snapshots(
-            surface, marginal, peak, points, len(typical), [*varied.values()], rng
+            surface, marginal, peak, np.vstack([points, guards]), len(typical), further, rng
         )
+        # Warm-up leaps far. Held roughly there, the anchors make no false peak for it to land on.
+        far = snapshots[len(points) : len(points) + len(guards)]
+        lengths = np.sqrt(np.einsum("pr,pr,r->p", far, far, state.sites.weight))
+        far *= np.minimum(tolerance / (_GUARDED_SHARE * lengths + 1e-300), 1)[:, None]
         anchors = Anchors.of(marginal, state, snapshots, len(typical), tolerance)
         del snapshots
         skew = None if model.family.is_gaussian else Skew.of(marginal, state, anchors, rng)

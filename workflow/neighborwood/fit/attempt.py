@@ -14,6 +14,7 @@ from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.levels import Evidence
 from neighborwood.fit.problem import Problem, end_to_end
+from neighborwood.fit.ranges import guards
 from neighborwood.fit.search import Found, Search
 from neighborwood.fit.stan_data import stan_data
 from neighborwood.neighbors.segments import Segments
@@ -115,7 +116,11 @@ class Sampler:
         if problem.route.is_condensed:
             marginal = Marginal(problem.bound, self.search.system, problem.route.integrated)
             with self.clock.stage("condensing"):
-                points = (found.typical, found.remote)
+                points = (
+                    found.typical,
+                    found.remote,
+                    guards(problem.model, found.peak.free, found.remote),
+                )
                 condensed = Condensed.of(found.surface, marginal, found.peak, *points, error, rng)
         program = self._program(problem, found, condensed, "auto")
         with self.clock.stage("starts"):
@@ -131,6 +136,9 @@ class Sampler:
         draws = self._sample(problem, program, start, condensed, is_exact_enough)
         if early and not early[0].is_exact_enough:
             return early[0]
+        # Chains that mixed, and only diverged, have shown where the posterior lies.
+        if early and not early[0].draws.diagnostics.mixing_problems and not problem.sampled:
+            return replace(early[0], draws=draws)
         # Modes are no guide to centered group effects, so the adaptive form was sampled first.
         if problem.sampled and (form := self.settings.parameterization) != "auto":
             program = self._program(problem, found, condensed, form)

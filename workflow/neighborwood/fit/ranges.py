@@ -4,6 +4,7 @@ import numpy as np
 
 from neighborwood.config.priors import Prior
 from neighborwood.model.model import Model
+from neighborwood.model.names import spaced
 from neighborwood.model.priors import draw_prior
 from neighborwood.model.scalars import Scalar
 
@@ -12,6 +13,7 @@ _POINTS, _MOST_MIXES = 120, 4
 _REACH = 5.0
 # Along a flat direction a normal approximation reaches much further than the posterior.
 _FURTHEST = 2.5
+_GUARDS, _GUARDED = 30, 4
 _START_QUANTILES = (0.5, 0.05, 0.95, 0.75)
 
 
@@ -88,6 +90,14 @@ def outskirts(
     steps = np.empty_like(white)
     steps[:, order] = white @ np.linalg.cholesky(covariance[np.ix_(order, order)]).T
     return centers[np.arange(len(steps)) % len(centers)] + _within_reach(model, steps)
+
+
+def guards(model: Model, center: np.ndarray, remote: np.ndarray) -> np.ndarray:
+    """Kernels several times as far out as the remote ones."""
+    kernels = center + _within_reach(
+        model, _GUARDED * (remote[spaced(len(remote), _GUARDS)] - center)
+    )
+    return with_kernels(model, center[None], kernels)[: None if model.kernel_names else 0]
 
 
 def _within_reach(model: Model, steps: np.ndarray) -> np.ndarray:

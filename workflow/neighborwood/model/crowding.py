@@ -29,19 +29,21 @@ def exact_crowding(
     study: Study, segments: Segments, kernel: str, points: KernelParameters
 ) -> np.ndarray:
     """Of shape (point, focal row, class), in one pass over the pairs."""
-    crowding = np.zeros((len(points.shape), *segments.counts.shape))
+    table = np.vstack([points.decay, points.shape, points.size_exponent])
+    distinct, places = np.unique(table, axis=1, return_inverse=True)
+    crowding = np.zeros((distinct.shape[1], *segments.counts.shape))
     log_size, weigh = log_sizes(study), pair_weights(study)
-    for pairs in segments.chunks():
-        starts = pairs.segment_starts()
-        rows, classes = pairs.focal[starts], pairs.neighbor_class[starts]
-        distance = KERNELS[kernel].seen(pairs.distance, study.least_distance)
-        neighbor_log_size, counts_for = log_size[pairs.neighbor], weigh(pairs)
-        own = pairs.neighbor_class.astype(np.intp) if len(points.decay) > 1 else 0
-        for at, (decay, shape, exponent) in enumerate(
-            zip(points.decay.T, *points[1:], strict=True)
-        ):
-            weight = KERNELS[kernel].weight(distance, decay.take(own), shape)
-            weight *= np.exp(exponent * neighbor_log_size)
-            weight *= counts_for
-            crowding[at, rows, classes] = np.add.reduceat(weight, starts)
-    return crowding
+    for chunk in segments.chunks():
+        for own in range(len(points.decay)):
+            pairs = chunk.take(chunk.neighbor_class == own) if len(points.decay) > 1 else chunk
+            starts = pairs.segment_starts()
+            rows, classes = pairs.focal[starts], pairs.neighbor_class[starts]
+            distance = KERNELS[kernel].seen(pairs.distance, study.least_distance)
+            neighbor_log_size, counts_for = log_size[pairs.neighbor], weigh(pairs)
+            for at, (decay, shape, exponent) in enumerate(distinct[[own, -2, -1]].T):
+                weight = KERNELS[kernel].weight(distance, decay, shape)
+                weight *= np.exp(exponent * neighbor_log_size)
+                if study.weightings:
+                    weight *= counts_for
+                crowding[at, rows, classes] = np.add.reduceat(weight, starts)
+    return crowding[places]

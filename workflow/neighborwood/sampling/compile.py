@@ -15,7 +15,8 @@ from neighborwood.base.paths import STAN, cache_folder
 
 _BUILD_VARIABLES = ("CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "STANCFLAGS")
 # Set for the program alone: CmdStan's own switch would rebuild an object inside its folder.
-_OPTIONS = {"CXXFLAGS_PROGRAM": "-DSTAN_NO_RANGE_CHECKS"}
+# The second makes GCC collect its garbage sooner, which keeps it below 3 GB.
+_OPTIONS = {"CXXFLAGS_PROGRAM": "-DSTAN_NO_RANGE_CHECKS --param=ggc-min-expand=60"}
 
 
 def full_source(program: Path) -> str:
