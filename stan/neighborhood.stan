@@ -13,6 +13,7 @@ functions {
   #include functions/layouts.stan
   #include functions/neighbors.stan
   #include functions/groups.stan
+  #include functions/gauge.stan
   #include functions/families.stan
   #include functions/condensed.stan
 }
@@ -121,6 +122,13 @@ data {
   int<lower=0> n_far;
   matrix[n_far, n_summaries] far_felt;
   vector[n_far] far_center, far_slope, far_bend;
+  // Coordinates for such a likelihood, which cannot change the posterior either. See gauge.stan.
+  int<lower=0> n_linear, n_gauged, n_gauges;
+  array[n_linear] int<lower=1, upper=n_estimated> linear_id;
+  vector[n_linear] linear_peak;
+  matrix[n_linear, n_spreads] linear_share;
+  matrix[n_gauges, n_rows] gauge;
+  array[n_gauged] vector[n_gauges] gauged_peak;
 }
 parameters {
   vector[n_free] white;
@@ -143,6 +151,9 @@ transformed parameters {
       size_weights(log_size, scalars[size_exponent_id]),
       n_rows, cell, pair, pair_weight, neighbor, position, n_neighbors, projection, vectors);
     (crowding, center, spread) = bend_crowding(crowding, crowding_mean, crowding_sd, scalars, power_id);
+    vector[n_spreads] growth = expm1(spread_power .* (free[spread_id] - spread_center));
+    scalars = gauge_jacobian(scalars, effect_id, linear_id, crowding, center, spread, gauge,
+                             gauged_peak, linear_peak, linear_share, unit, growth);
 
     // 2. Let each class's effect vary among focal plants: by covariates, and by levels.
     array[max(n_sensitive, n_varied)] vector[n_rows] deviation;
@@ -184,8 +195,8 @@ transformed parameters {
     vector[n_summaries ? n_far : n_rows] observed;
     if (n_summaries) {
       (log_likelihood, observed) = observe_summaries(
-        predictor, summaries, summarize, summarized_peak, n_leading, free[spread_id], spread_center,
-        spread_power, spread_floor, spread_slope, spread_curvature, drift, variance_share,
+        predictor, summaries, summarize, summarized_peak, n_leading, growth,
+        spread_floor, spread_slope, spread_curvature, drift, variance_share,
         grams, unexplained_by, shared_shift, term_columns,
         level_amounts(lever, scalars[column_sd_id], n_levered, crowding, center, spread),
         absorbed_share, far_felt, far_center, far_slope, far_bend);

@@ -31,7 +31,7 @@ PRIORS = {
 
 
 def neighbor_masks(study, radius):
-    """Every distance, and for each class who is whose neighbor."""
+    """Every distance, and for each class how much each plant counts as whose neighbor."""
     focal, plants = study.focal, study.plants
 
     def both(name):
@@ -41,12 +41,21 @@ def neighbor_masks(study, radius):
     near = (distance <= radius) & np.equal(*both("stand")) & np.not_equal(*both("individual"))
     if study.larger_only:
         near &= np.less(*both("size"))
+    masks = [near]
     if "neighbor_class" in plants:
-        return distance, [near & (plants["neighbor_class"] == c).to_numpy() for c in study.classes]
-    if len(study.classes) == 2:
+        masks = [near & (plants["neighbor_class"] == c).to_numpy() for c in study.kinds]
+    elif study.classes[0] == "conspecific":
         same = np.equal(*both("species"))
-        return distance, [near & same, near & ~same]
-    return distance, [near]
+        masks = [near & same, near if study.classes[1] == "total" else near & ~same]
+    for one in study.weightings:
+        own, theirs = both(one.column)
+        if one.by == "species distance":
+            table = study.species_distances.set_axis(study.species_distances.columns)
+            masks.append(near * table.loc[own.ravel(), theirs.ravel()].to_numpy())
+            continue
+        weight = (theirs - (one.mean if one.by == "trait" else own)).astype(float)
+        masks.append(near * (abs(weight) if one.by == "absolute difference" else weight))
+    return distance, masks
 
 
 def spread(values):
@@ -54,16 +63,33 @@ def spread(values):
     return np.sqrt(((values - values.mean()) ** 2).mean())
 
 
-def row_log_likelihood(study, family, linked, p):
+def bent(felt, power):
+    """Bent crowding, its value at mean crowding, and what standardizes it."""
+    mean, uneven = felt.mean(), (felt**2).mean() / felt.mean() ** 2
+
+    def curve(x):
+        return x * (x**2 + (0.001 * uneven * mean) ** 2) ** ((power - 1) / 2)
+
+    def slope(x, knee=0.001 * uneven * mean):
+        return curve(x) * (1 / x + (power - 1) * x / (x**2 + knee**2))
+
+    scale = spread(felt) * uneven ** ((power**2 - 1) / 3)
+    return curve(felt) / slope(mean), curve(mean) / slope(mean), scale
+
+
+def row_log_likelihood(study, family, linked, p, link=None):
     focal = study.focal
     y, chance = focal["response"].to_numpy(), 1 / (1 + np.exp(-linked))
+    if link == "cloglog":
+        chance = 1 - stats.gumbel_l.cdf(-linked)
+    location = np.exp(linked) if link == "log" else linked
     sigma = p.get("sigma")
     if study.sigma_scales_with_size:
         sigma = sigma * (focal["size"] / stats.gmean(focal["size"])) ** p["sigma_exponent"]
     mean, r = np.exp(linked), p.get("dispersion")
     return {
-        "normal": lambda: stats.norm.logpdf(y, linked, sigma),
-        "student_t": lambda: stats.t.logpdf(y, p["degrees_of_freedom"], linked, sigma),
+        "normal": lambda: stats.norm.logpdf(y, location, sigma),
+        "student_t": lambda: stats.t.logpdf(y, p["degrees_of_freedom"], location, sigma),
         "lognormal": lambda: stats.lognorm.logpdf(y, sigma, scale=mean),
         "bernoulli": lambda: stats.bernoulli.logpmf(y, chance ** focal.get("interval", 1)),
         "binomial": lambda: stats.binom.logpmf(y, focal["trials"], chance),
@@ -86,37 +112,65 @@ class NaivePosterior:
         self.covariates = {f"coef[{n}]": c.to_numpy() for n, c in self.study.covariates.items()}
         self.suffixes = [f"[{c}]" * (len(self.masks) > 1) for c in self.study.classes]
         self.suffixes *= settings.neighbors
+        self.held = next((t.held for t in problem.model.terms if t.kind == "identity"), None)
         self.terms = [(term.sd.name, problem.slices[term.key]) for term in problem.sampled]
 
     def crowding(self, p):
+        """By class: as `bent` gives it."""
         fixed = 0 if self.settings.size_exponent == "none" else self.settings.size_exponent
-        if not self.suffixes:
-            return {}
-        kernel = KERNELS[self.settings.kernel](self.distance, p.get("decay"), p.get("shape"))
-        weight = kernel * self.size ** p.get("size_exponent", fixed)
-        return {c: (weight * m).sum(axis=1) for c, m in zip(self.suffixes, self.masks, strict=True)}
+        kinds, found = self.suffixes[: len(self.study.kinds)], {}
+        for c, mask in zip(self.suffixes, self.masks, strict=False):
+            own = c if c in kinds or kinds[0] != "[conspecific]" else kinds[1]
+            decay = p.get(f"decay{own}", p.get("decay"))
+            kernel = KERNELS[self.settings.kernel](self.distance, decay, p.get("shape"))
+            felt = (kernel * self.size ** p.get("size_exponent", fixed) * mask).sum(axis=1)
+            stated = self.settings.crowding_power if c in kinds else None
+            found[c] = bent(felt, p.get(f"crowding_power{c}", stated or 1))
+        return found
+
+    def by_identity(self, effects):
+        held, names = self.held, list(self.held.species)
+        own, theirs = (
+            np.array([names.index(one) if one in names else len(names) - 1 for one in t["species"]])
+            for t in (self.study.focal, self.study.plants)
+        )
+        each = effects.reshape(-1, len(names))
+        each = each[np.unique(own, return_inverse=True)[1] * (len(each) > 1)][:, theirs]
+        weight = np.exp(-held.decay * self.distance) * self.size**held.size_exponent
+        return (each * weight * self.masks[-1]).sum(axis=1)
 
     def at_rows(self, sd, effects):
-        focal = self.study.focal
+        focal, light = self.study.focal, self.covariates.get("coef[light]")
         if sd.startswith("slope_sd"):
-            light = self.study.covariates["light"].to_numpy()
-            return effects[np.unique(focal["species"], return_inverse=True)[1]] * (
-                light - light.mean()
-            )
+            levels = self.study.groups.get(sd[:-1].partition(" | ")[2], focal["species"])
+            return effects[np.unique(levels, return_inverse=True)[1]] * (light - light.mean())
+        if sd.startswith("smooth_sd"):
+            share = (light - light.min()) / np.ptp(light)
+            curve = sum(b * np.sin(np.pi * k * share) / k**2 for k, b in enumerate(effects, 1))
+            return curve - curve.mean()
+        if sd.startswith("identity_sd"):
+            return self.by_identity(effects)
         if sd.startswith("habitat_sd"):
             return self.problem.bound.designs[f"levels of {sd}"].matrix @ effects
         group = sd.removeprefix("group_sd[")[:-1]
         column = self.study.groups.get(group, self.study.focal.get("effect_group"))
         return effects[np.unique(column, return_inverse=True)[1]]
 
+    @staticmethod
+    def sensitivity(c):
+        return f"effect_coef[light, {c[1:]}" if c else "effect_coef[light]"
+
     def linked(self, standardized, effects):
         """`effects` has those of the terms placed so far, by the name of their sd."""
         p, adds = self.in_units(standardized), self.settings.adds_sources
         at_rows = {sd: self.at_rows(sd, one) for sd, one in effects.items()}
         linked = p["intercept"] + np.zeros(len(self.study.focal))
-        for c, felt in self.crowding(p).items():
+        for c, (felt, center, scale) in self.crowding(p).items():
             added, own = p[f"effect{c}"] * felt, at_rows.pop(f"effect_sd{c}", 0)
-            varied = own * (felt - felt.mean()) / spread(felt)
+            varied = own * (felt - center) / scale
+            if (name := self.sensitivity(c)) in p:
+                light = self.covariates["coef[light]"]
+                varied = varied + p[name] * (light - light.mean()) * (felt - center)
             linked = linked + (added * np.exp(own) if adds else added + varied)
         linked = (np.log(linked) if adds else linked) + sum(at_rows.values())
         linked = linked + sum(p[name] * column for name, column in self.covariates.items())
@@ -154,12 +208,13 @@ class NaivePosterior:
         covariate_part = sum(p[name] * column.mean() for name, column in self.covariates.items())
         intercept = p["intercept"]
         intercept = intercept / np.exp(covariate_part) if adds else intercept - covariate_part
-        for c, felt in self.crowding(p).items():
-            per = felt.mean() * np.exp(covariate_part) if adds else spread(felt)
+        for c, (_, center, scale) in self.crowding(p).items():
+            per = center * np.exp(covariate_part) if adds else scale
             units[f"effect{c}"] = p[f"effect{c}"] / per
-            intercept = intercept - (0 if adds else units[f"effect{c}"] * felt.mean())
-            if f"effect_sd{c}" in p and not adds:
-                units[f"effect_sd{c}"] = p[f"effect_sd{c}"] / per
+            intercept = intercept - (0 if adds else units[f"effect{c}"] * center)
+            for name in (f"effect_sd{c}", self.sensitivity(c)):
+                if name in p and not adds:
+                    units[name] = p[name] / per
         return units | {"intercept": intercept}
 
     def where_priors_apply(self, free):
@@ -171,16 +226,19 @@ class NaivePosterior:
     def rows(self, free):
         """The log likelihood of each focal row."""
         p, effects = self.standardized(free)
-        return row_log_likelihood(self.study, self.settings.family, self.linked(p, effects), p)
+        family, link = self.settings.family, self.settings.link
+        return row_log_likelihood(self.study, family, self.linked(p, effects), p, link)
 
     def log_density(self, free):
         values = self.where_priors_apply(free)
         steps = 1e-30j * np.eye(len(free))
         jacobian = [self.where_priors_apply(free + step).imag / 1e-30 for step in steps]
         total = self.rows(free).sum() + np.linalg.slogdet(jacobian)[1]
-        for scalar, value in zip(self.scalars.values(), values, strict=False):
-            total += PRIORS[scalar.prior.distribution](value, *scalar.prior.arguments)
         p, effects = self.standardized(free)
+        for scalar, value in zip(self.scalars.values(), values, strict=False):
+            per = p["decay"] if scalar.name.startswith("decay[") and not scalar.users_prior else 1
+            total += PRIORS[scalar.prior.distribution](value / per, *scalar.prior.arguments)
+            total -= np.log(per)
         return total + sum(stats.norm.logpdf(one, 0, p[sd]).sum() for sd, one in effects.items())
 
     def gradient(self, free, step=1e-5):

@@ -44,8 +44,8 @@ def stand(rng, stems=60, width=20.0, groups=(), focal=(), **settings):
     )
 
 
-def bound_to(study, settings):
-    return Bound.of(build_model(study, settings), study)
+def bound_to(study, settings, held=None):
+    return Bound.of(build_model(study, settings, held), study)
 
 
 def posterior_of(study, segments, settings, draws=400):

@@ -137,7 +137,7 @@ def test_a_clear_effect_outlasts_selection_and_placebos(errors, placebo_p, scena
     values = {"effect": stats.norm.ppf(np.linspace(0.0001, 0.9999, 4000), errors)}
     evidence = weigh_evidence(model, values, Difference(50, 5), placebo_p, scenarios)
     assert evidence.verdict == verdict
-    assert weigh_difference(evidence, values["effect"] + 9, 0.01, 1).verdict == verdict
+    assert weigh_difference(evidence, 1.0, 0.01, 1).verdict == verdict
 
 
 def test_one_more_neighbor_is_what_planting_one_does():

@@ -199,12 +199,17 @@ def test_a_moved_map_crowds_as_the_sum_around_the_torus_does(monkeypatch):
         table.loc[:3, ["x", "y"]] = [[0.0, 0.0], [60, 0], [0, 60], [60, 60]]
     monkeypatch.setattr("neighborwood.neighbors.moved._shifts", lambda *_: np.array([[0.5, 0.5]]))
     size = study.plants["size"].to_numpy()
-    (found,) = moved_crowding(study, 10, lambda d: np.exp(-0.3 * d), size, 1, rng)
+    (found,) = moved_crowding(
+        study, 10, lambda d: np.exp(-np.multiply.outer([0.3, 0.15], d)), size, 1, rng
+    )
     apart = [cdist((study.focal[[axis]] + 30) % 60, study.plants[[axis]]) for axis in "xy"]
     distance = np.hypot(*(np.minimum(one, 60 - one) for one in apart))
     same = np.equal.outer(*[study.plants["species"].to_numpy(str)] * 2)
     naive = np.column_stack(
-        [(np.exp(-0.3 * distance) * (distance <= 10) * of) @ size for of in (same, ~same)]
+        [
+            (np.exp(-decay * distance) * (distance <= 10) * of) @ size
+            for decay, of in ((0.3, same), (0.15, ~same))
+        ]
     )
     assert (np.abs(found - naive).mean(axis=0) < 0.1 * naive.std(axis=0)).all()
 
@@ -218,7 +223,7 @@ def test_small_plots_are_swapped_if_there_are_enough(plots, can_be_made):
         table["plot"] = table["stand"].astype(str)
     # Only the first plot's plants have any weight, so only another plot can feel them.
     is_first = (study.plants["stand"] == 0).to_numpy()
-    moved = moved_crowding(study, 10, np.ones_like, 1.0 * is_first, 9, rng)
+    moved = moved_crowding(study, 10, lambda d: np.ones((1, *d.shape)), 1.0 * is_first, 9, rng)
     assert (moved is not None) == can_be_made
     if can_be_made:
         assert not moved[:, is_first].any()

@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import get_args
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from naive_neighborhood import NaivePosterior
 from neighborwood.base.clock import Clock
-from neighborwood.base.study import CONSPECIFIC_CLASSES, Habitat
+from neighborwood.base.study import CONSPECIFIC_CLASSES, WITH_TOTAL, Habitat, Weighting
 from neighborwood.condense.nodes import Basis
 from neighborwood.condense.projection import Projection
 from neighborwood.condense.surface import Surface, kernels_at
@@ -19,10 +20,11 @@ from neighborwood.fit.problem import Problem, end_to_end
 from neighborwood.fit.routes import Route
 from neighborwood.fit.search import Search
 from neighborwood.fit.stan_data import stan_data
+from neighborwood.model.terms.identity import LUMPED, Held
 from neighborwood.neighbors.segments import segments_of
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Program
-from stands import bound_to, stand
+from stands import bound_to, posterior_of, stand
 
 LAYOUTS = ("matrix", "segment", "compressed")
 USERS_PRIORS = {
@@ -33,13 +35,29 @@ USERS_PRIORS = {
     "size_exponent": "half_normal(2)",
     "group_sd": "exponential(3)",
 }
+USERS_BENDS = {
+    "decay[conspecific]": "gamma(3, 5)",
+    "crowding_power": "lognormal(-0.5, 0.3)",
+    "intercept": "normal(1, 2)",
+    "effect": "normal(0, 0.05)",
+}
+WEIGHTINGS = (
+    Weighting("trait", "height", 9.0),
+    Weighting("difference", "height"),
+    Weighting("absolute difference", "height"),
+    Weighting("species distance"),
+)
+DISTANCES = pd.DataFrame({"oak": [0.0, 2, 5], "ash": [2.0, 0, 3], "elm": [5.0, 3, 0]})
+HELD = Held("exponential", 5, 0.4, 1, 0.7, ("ash", "elm", LUMPED))
 
 
 def awkward_stand(family, rng, focal=(), covariates=True, **settings):
     """Two stems share a place, and the first and last rows have no neighbors."""
     needed = {"binomial": ["trials"], "poisson": ["exposure"], "negative_binomial": ["exposure"]}
     study = stand(rng, 40, 12, focal=[*focal, *needed.get(family, [])], **settings)
+    study = replace(study, species_distances=DISTANCES)
     for table in (study.focal, study.plants):
+        table["height"] = 2 * np.sqrt(table["size"])
         table.loc[[0, 39], "x"] = [-50.0, 70.0]
         table.loc[2, ["x", "y"]] = table.loc[1, ["x", "y"]]
     counts = {"bernoulli": 1, "binomial": study.focal.get("trials")}.get(family, 9)
@@ -52,7 +70,10 @@ class Built:
     """The Stan program on all rows, and points at which to try it."""
 
     def __init__(self, study, settings, rng, points=None):
-        self.settings, self.bound = settings, bound_to(study, settings)
+        self.settings, self.bound = (
+            settings,
+            bound_to(study, settings, HELD if study.species_pairs else None),
+        )
         self.problem = Problem(self.bound, Route("segment"))
         self.segments = segments_of(study, settings.radius) if settings.neighbors else None
         model, size = self.bound.model, len(self.bound.model.scalars) + self.problem.n_levels
@@ -126,6 +147,36 @@ STRUCTURES = {
         {"focal": ["effect_group"], "groups": (3,)},
         {"link": "identity", "priors": USERS_PRIORS | {"effect_sd": "lognormal(-1, 1)"}},
     ),
+    "a fixed bend": ("poisson", {}, {"crowding_power": 0.4}),
+    "one kernel": ("normal", {"classes": CONSPECIFIC_CLASSES}, {"class_kernels": "shared"}),
+    "priors on a class's kernel": (
+        "normal",
+        {"classes": CONSPECIFIC_CLASSES},
+        {"priors": USERS_BENDS},
+    ),
+    "total crowding": ("bernoulli", {"classes": WITH_TOTAL, "focal": ["interval"]}, {}),
+    "log link": ("normal", {"sigma_scales_with_size": True}, {"link": "log"}),
+    "log link and t": ("student_t", {"groups": (3,)}, {"link": "log"}),
+    "hazard": ("bernoulli", {"focal": ["interval"]}, {"link": "cloglog"}),
+    "hazard with no interval": ("bernoulli", {}, {"link": "cloglog"}),
+    "sensitivity": ("binomial", {"moderators": ("light",)}, {}),
+    "sensitivity and levels": (
+        "normal",
+        {"moderators": ("light",), "classes": CONSPECIFIC_CLASSES, "focal": ["effect_group"]},
+        {"priors": {"effect_coef": "normal(0, 0.01)"}},
+    ),
+    "smooth and slopes": (
+        "normal",
+        {"smooths": ("light",), "slopes": (("light", "by3"),), "groups": (3,)},
+        {},
+    ),
+    "weights": ("normal", {"classes": ("all", *"abcd"), "weightings": WEIGHTINGS}, {}),
+    "weights and total": (
+        "poisson",
+        {"classes": (*WITH_TOTAL, "a"), "weightings": WEIGHTINGS[2:3]},
+        {},
+    ),
+    "species pairs": ("normal", {"species_pairs": True, "classes": CONSPECIFIC_CLASSES}, {}),
     "no neighbors": ("normal", {"groups": (3,)}, {"neighbors": False}),
     "intercept only": ("normal", {"covariates": False}, {"neighbors": False}),
     "no covariates": ("bernoulli", {"covariates": False}, {}),
@@ -197,6 +248,51 @@ def test_density_ignores_row_order_origin_and_units(change, kernel):
     after = Built(*change(study, model, rng), rng, before.points)
     for layout in ("segment", "compressed"):
         assert np.ptp(before.density(layout)[0] - after.density(layout)[0]) < 1e-4
+
+
+def test_the_gauge_changes_coordinates_and_not_the_posterior(monkeypatch):
+    rng = np.random.default_rng(6)
+    study = stand(rng, 400, 40, groups=(20,), classes=CONSPECIFIC_CLASSES)
+    study.focal["response"] = rng.normal(size=400)
+    given = []
+
+    def capture(name, data, threads):
+        given.append(data)
+        raise StopIteration
+
+    monkeypatch.setattr("neighborwood.fit.attempt.Program", capture)
+    with pytest.raises(StopIteration):
+        posterior_of(study, segments_of(study, 5), ModelSettings(family="normal", radius=5))
+    (data,) = given
+    assert data["n_gauged"] == 2
+    empty = ("linear_id", "linear_peak", "linear_share", "gauge", "gauged_peak")
+    bare = data | dict.fromkeys(empty, np.zeros(0)) | {"n_linear": 0, "n_gauged": 0, "n_gauges": 0}
+    gauged, plain = (Program("neighborhood", one) for one in (data, bare))
+    unit, is_positive = Metric.unit(data["n_free"]), np.array(data["is_positive"])
+    typical = np.array(data["typical"][: data["n_free"]])
+
+    def moved(points):
+        """A chain that cannot move reports where a point lies."""
+        still = {"iter_warmup": 0, "iter_sampling": 1, "adapt_engaged": False, "max_treedepth": 1}
+        runs = [gauged.nuts(unit, one[None], 1, step_size=1e-12, **still) for one in points]
+        found = np.array([run.variables["scalars"][0, 0, : len(typical)] for run in runs])
+        return np.where(
+            is_positive,
+            np.log(np.abs(found / (typical + 1e-300))),
+            (found - typical) / data["unit"],
+        )
+
+    points, gaps = rng.normal(0, 0.3, (2, data["n_free"])), []
+    for point in points:
+        at, *beside = moved(np.vstack([point, point + 1e-3 * np.eye(len(point))]))
+        assert np.abs(at - point).max() > 0.01
+        jacobian = np.linalg.slogdet((beside - at) / 1e-3)[1]
+        gaps.append(
+            gauged.log_density(unit, point[None])[0]
+            - plain.log_density(unit, at[None])[0]
+            - jacobian
+        )
+    assert np.abs(gaps).max() < 0.01
 
 
 def test_each_species_factor_on_sigma_reaches_the_stan_program():

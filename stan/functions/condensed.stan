@@ -33,19 +33,17 @@ matrix grown_covariance(int n_leading, data matrix variance_share, vector growth
  * inverse cube root of a variance, as Wilson and Hilferty found.
  *
  * @param expected the summaries that the predictor at the anchors would lead one to expect
- * @param departure of each spread from its center, on the sampler's scale
- * @param power of each spread that acts as a variance
+ * @param growth the relative change from the peak of each spread's variance
  * @param floor_share the part of that variance that would remain if the spread were zero
  * @param drift how the summaries move with the spreads
  * @return the summaries' errors in their standard deviations, and the log likelihood but for theirs
  */
-tuple(vector, real) condense(data vector summaries, int n_leading, vector expected, vector departure,
-                             data vector power, data vector floor_share, data vector slope,
+tuple(vector, real) condense(data vector summaries, int n_leading, vector expected, vector growth,
+                             data vector floor_share, data vector slope,
                              data matrix curvature, data matrix drift, data matrix variance_share) {
   vector[size(summaries)] surprise = summaries - expected;
-  if (size(departure) == 0) return (surprise, 0);
-  vector[size(departure)] growth = expm1(power .* departure);
-  vector[size(departure)] warped = -3 * expm1(log1p((1 - floor_share) .* growth) / -3);
+  if (size(growth) == 0) return (surprise, 0);
+  vector[size(growth)] warped = -3 * expm1(log1p((1 - floor_share) .* growth) / -3);
   vector[size(summaries)] moved = drift * warped;
   real rest;
   (surprise[1 : n_leading], rest) = whiten(head(surprise + moved, n_leading),
@@ -107,15 +105,14 @@ real integrate_levels(data matrix grams, data matrix unexplained_by, data vector
  */
 tuple(real, vector) observe_summaries(
     vector predictor, data vector summaries, data matrix summarize, data vector summarized_peak,
-    int n_leading, vector spread, data vector center, data vector power, data vector floor_share,
+    int n_leading, vector growth, data vector floor_share,
     data vector slope, data matrix curvature, data matrix drift, data matrix variance_share,
     data matrix grams, data matrix unexplained_by, data vector shared_shift,
-    array[] int term_columns, vector amounts, data matrix absorbed_share, data matrix far_felt, data vector far_center,
-    data vector far_slope, data vector far_bend) {
+    array[] int term_columns, vector amounts, data matrix absorbed_share, data matrix far_felt,
+    data vector far_center, data vector far_slope, data vector far_bend) {
   vector[size(summaries)] expected = summarize * predictor - summarized_peak, surprise;
-  vector[size(center)] departure = spread - center;
   real total;
-  (surprise, total) = condense(summaries, n_leading, expected, departure, power, floor_share, slope,
+  (surprise, total) = condense(summaries, n_leading, expected, growth, floor_share, slope,
                                curvature, drift, variance_share);
   if (size(term_columns)) {
     total += integrate_levels(grams, unexplained_by, shared_shift, term_columns, surprise, amounts);
@@ -124,10 +121,10 @@ tuple(real, vector) observe_summaries(
   }
   vector[size(far_center)] moved;
   if (size(moved)) {
-    if (size(departure)) {
-      vector[size(center)] growth = fmax(expm1(power .* departure), 0);
+    if (size(growth)) {
+      vector[size(growth)] rise = fmax(growth, 0);
       expected[1 : n_leading] = whiten(head(expected, n_leading),
-                                       grown_covariance(n_leading, absorbed_share, growth)).1;
+                                       grown_covariance(n_leading, absorbed_share, rise)).1;
     }
     moved = far_felt * expected;
     total -= dot_product(moved, far_slope + 0.5 * far_bend .* moved);

@@ -3,9 +3,11 @@
  * Standardizing at the current kernel keeps the effect apart from the kernel's parameters.
  */
 
-/** A power of x with a slope of 1 at 1. It is straight just above 0, as in model/bends.py. */
-vector bend(vector x, real power) {
-  return x .* exp(0.5 * (power - 1) * log(square(x) + square(0.0015))) / power;
+/** A power of x with a slope of 1 at 1, which is straight below `knee`. See model/bends.py. */
+vector bend(vector x, real power, real knee) {
+  real at_one = 1 + square(knee);
+  return x .* exp(0.5 * (power - 1) * (log(square(x) + square(knee)) - log(at_one)))
+         * (at_one / (power + square(knee)));
 }
 
 /**
@@ -19,11 +21,12 @@ tuple(array[] vector, vector, vector) bend_crowding(array[] vector crowding, vec
   vector[size(mean)] center = mean, spread = sd;
   for (c in 1 : size(mean)) {
     if (!power_id[c]) continue;
-    real power = scalars[power_id[c]];
-    vector[n_rows + 1] both = mean[c] * bend(append_row(crowding[c] / mean[c], 1), power);
+    real power = scalars[power_id[c]], uneven = 1 + square(sd[c] / mean[c]);
+    vector[n_rows + 1] relative = append_row(crowding[c] / mean[c], 1);
+    vector[n_rows + 1] both = mean[c] * bend(relative, power, 0.001 * uneven);
     bent[c] = head(both, n_rows);
     center[c] = both[n_rows + 1];
-    spread[c] *= exp(0.5 * power * (power - 1) * log1p(square(sd[c] / mean[c])));
+    spread[c] *= exp((square(power) - 1) / 3 * log(uneven));
   }
   return (bent, center, spread);
 }

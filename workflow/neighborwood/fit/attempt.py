@@ -12,6 +12,7 @@ from neighborwood.condense.condensed import Condensed
 from neighborwood.condense.marginal import Marginal
 from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
+from neighborwood.fit.gauge import gauge_data
 from neighborwood.fit.levels import Evidence
 from neighborwood.fit.problem import Problem, end_to_end
 from neighborwood.fit.ranges import guards
@@ -81,6 +82,12 @@ class Sampler:
             if condensed:
                 rows = (Evidence.on_anchors(condensed), condensed.sampled)
                 data = stan_data(problem, self.segments, *rows, parameterization)
+                # A fit over the pairs takes this one's metric, and so needs its coordinates.
+                data |= (
+                    {}
+                    if self.settings.layout in ("segment", "matrix")
+                    else gauge_data(condensed, self.search.rng)
+                )
             else:
                 evidence = Evidence.on_all_rows(found.surface, found.peak)
                 data = stan_data(problem, self.segments, evidence, None, parameterization)

@@ -6,8 +6,9 @@ import numpy as np
 
 from neighborwood.model.names import Values
 
-# Below this share of mean crowding the curve is straight, or its slope at zero would be infinite.
-FLOOR = 0.0015
+# The curve is straight below this share of the crowding-weighted mean of crowding. Its slope at zero
+# would else be infinite, and would magnify the slightest error in the sums.
+KNEE = 0.001
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,21 @@ class Bend:
     def mean(self, values: Values) -> np.ndarray:
         return values[f"crowding_mean{self.suffix}"]
 
+    def _unevenness(self, values: Values) -> np.ndarray:
+        return 1 + (values[f"crowding_sd{self.suffix}"] / self.mean(values)) ** 2
+
     def __call__(self, values: Values, crowding: np.ndarray) -> np.ndarray:
         """Of crowding with the shape (draw, focal row)."""
         if self.is_straight:
             return crowding
         mean, power = self.mean(values)[:, None], self._power(values)[:, None]
+        knee = np.square(KNEE * self._unevenness(values))[:, None]
         bent = np.square(crowding / mean)
-        bent += FLOOR**2
+        bent += knee
         np.log(bent, out=bent)
         np.exp(np.multiply(bent, (power - 1) / 2, out=bent), out=bent)
         bent *= crowding
-        return np.divide(bent, power, out=bent)
+        return np.multiply(bent, (1 + knee) ** ((3 - power) / 2) / (power + knee), out=bent)
 
     def center(self, values: Values) -> np.ndarray:
         return self(values, self.mean(values)[:, None])[:, 0]
@@ -53,7 +58,7 @@ class Bend:
         sd, power = values[f"crowding_sd{self.suffix}"], self._power(values)
         if self.is_straight:
             return sd
-        return sd * (1 + (sd / self.mean(values)) ** 2) ** (power * (power - 1) / 2)
+        return sd * self._unevenness(values) ** ((power**2 - 1) / 3)
 
     def standardized(self, values: Values, crowding: np.ndarray) -> np.ndarray:
         centered = self(values, crowding) - self.center(values)[:, None]

@@ -88,7 +88,7 @@ def _neighbor_terms(
     scalars = [_kernel_scalar(name, prior) for name, prior in priors.items() if prior]
     own, decays = _decays(study, settings, scalars[0]) if scalars else ([], ["decay"])
     scalars += [*own, *[Scalar.normal("size_exponent", 1.0, 1.0, 0.75)] * (exponent is None)]
-    bends, power = _bends(study, settings), Prior("gamma", (5.0, 5.0))
+    bends, power = _bends(study, settings), Prior("gamma", (8.0, 8.0))
     scalars += [Scalar(bend.name, power, 1.0) for bend in bends if bend.fixed_power is None]
     classes, effects = study.classes, names.by_class("effect", study.classes)
     summed: tuple[Any, ...] = (settings.kernel, settings.radius, classes, exponent)

@@ -9,7 +9,7 @@ import numpy as np
 
 from neighborwood.base.study import ONE_CLASS, Study
 from neighborwood.model import names
-from neighborwood.model.bends import FLOOR, Bend
+from neighborwood.model.bends import KNEE, Bend
 from neighborwood.model.crowding import KernelParameters
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.names import Values
@@ -144,7 +144,7 @@ class Neighbors(Term):
             )
             lines.append(
                 f"bend(x) = m·(x/m)^p/p, where m is mean crowding{kind} and p is {exponent}; it "
-                f"is straight below x = {FLOOR:g}·m"
+                f"is straight below x = {KNEE:g}·(m + variance/m)"
             )
         if weighted := self.classes[len(self.kinds) :]:
             lines.append(
