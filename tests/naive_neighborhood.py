@@ -135,9 +135,11 @@ class NaivePosterior:
             for t in (self.study.focal, self.study.plants)
         )
         each = effects.reshape(-1, len(names))
-        each = each[np.unique(own, return_inverse=True)[1] * (len(each) > 1)][:, theirs]
+        felt = each[np.unique(own, return_inverse=True)[1] * (len(each) > 1)][:, theirs]
         weight = np.exp(-held.decay * self.distance) * self.size**held.size_exponent
-        return (each * weight * self.masks[-1]).sum(axis=1)
+        weight = weight * self.masks[-1]
+        mean = (felt * weight).sum() / weight.sum() * (len(each) == 1)
+        return ((felt - mean) * weight).sum(axis=1)
 
     def at_rows(self, sd, effects):
         focal, light = self.study.focal, self.covariates.get("coef[light]")
@@ -147,7 +149,8 @@ class NaivePosterior:
         if sd.startswith("smooth_sd"):
             share = (light - light.min()) / np.ptp(light)
             curve = sum(b * np.sin(np.pi * k * share) / k**2 for k, b in enumerate(effects, 1))
-            return curve - curve.mean()
+            line = np.column_stack([light**0, light])
+            return curve - line @ np.linalg.pinv(line) @ curve
         if sd.startswith("identity_sd"):
             return self.by_identity(effects)
         if sd.startswith("habitat_sd"):

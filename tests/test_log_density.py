@@ -194,7 +194,8 @@ def structure(name, rng):
 def test_every_structure(name):
     rng = np.random.default_rng(2)
     study, model = structure(name, rng)
-    assert_agrees_with_naive(study, model, rng, LAYOUTS if model.neighbors else ["segment"])
+    layouts = LAYOUTS[bool(study.weightings) :] if model.neighbors else ["segment"]
+    assert_agrees_with_naive(study, model, rng, layouts)
 
 
 @pytest.mark.parametrize("name", STRUCTURES)
@@ -262,14 +263,18 @@ def test_the_gauge_changes_coordinates_and_not_the_posterior(monkeypatch):
 
     monkeypatch.setattr("neighborwood.fit.attempt.Program", capture)
     with pytest.raises(StopIteration):
-        posterior_of(study, segments_of(study, 5), ModelSettings(family="normal", radius=5))
+        posterior_of(
+            study,
+            segments_of(study, 5),
+            ModelSettings(family="normal", radius=5, layout="compressed"),
+        )
     (data,) = given
     assert data["n_gauged"] == 2
     empty = ("linear_id", "linear_peak", "linear_share", "gauge", "gauged_peak")
     bare = data | dict.fromkeys(empty, np.zeros(0)) | {"n_linear": 0, "n_gauged": 0, "n_gauges": 0}
     gauged, plain = (Program("neighborhood", one) for one in (data, bare))
-    unit, is_positive = Metric.unit(data["n_free"]), np.array(data["is_positive"])
-    typical = np.array(data["typical"][: data["n_free"]])
+    unit, is_positive = Metric.unit(data["n_estimated"]), np.array(data["is_positive"])
+    typical = np.array(data["typical"][: data["n_estimated"]])
 
     def moved(points):
         """A chain that cannot move reports where a point lies."""
@@ -282,7 +287,7 @@ def test_the_gauge_changes_coordinates_and_not_the_posterior(monkeypatch):
             (found - typical) / data["unit"],
         )
 
-    points, gaps = rng.normal(0, 0.3, (2, data["n_free"])), []
+    points, gaps = rng.normal(0, 0.3, (2, data["n_estimated"])), []
     for point in points:
         at, *beside = moved(np.vstack([point, point + 1e-3 * np.eye(len(point))]))
         assert np.abs(at - point).max() > 0.01

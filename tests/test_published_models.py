@@ -18,18 +18,21 @@ def fitted(name, stems, **more):
 
 def test_canham_with_increments_below_zero():
     rng = np.random.default_rng(1)
-    stems = community(rng, 3000, 170, 4)
+    stems = community(rng, 6000, 240, 4)
     near, size = Neighborhoods(stems, 10), np.log(stems["size"]) - 2.8
     index = near.sum(near.size**1.5 / np.maximum(near.distance, 0.3) ** 0.8)
     crowded = -0.8 * (index / index.mean()) ** 0.7 + 0.3 * size * (
         (index / index.mean()) ** 0.7 - 1
     )
-    stems["growth"] = np.exp(1 + 0.4 * size - 0.5 * size**2 + crowded) + rng.normal(0, 0.3, 3000)
+    stems["growth"] = np.exp(1 + 0.4 * size - 0.5 * size**2 + crowded) + rng.normal(0, 0.3, 6000)
     assert (stems["growth"] < 0).sum() > 10
-    summary = fitted("canham", stems, least_distance=0.3).summary
+    result = fitted("canham", stems, least_distance=0.3)
     truth = {"size_exponent": 1.5, "decay": 0.8, "crowding_power": 0.7, "sigma": 0.3}
-    truth |= {"coef[log(size)^2]": -0.5, "effect_coef[log(size)]": 0.3 * 0.7 / index.mean()}
-    assert not misses(summary, truth, 3.5)
+    truth |= {"coef[log(size)^2]": -0.5}
+    assert not misses(result.summary, truth)
+    (draws,) = (tree["posterior"] for tree in result.fits.values())
+    relative = (draws["effect_coef"] / draws["effect"]).to_numpy()
+    assert abs(relative.mean() - 0.3 / -0.8) < 3.3 * relative.std() < 0.375
 
 
 def test_hulsmann_finds_a_true_trend_with_abundance(project):

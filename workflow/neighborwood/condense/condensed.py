@@ -92,7 +92,7 @@ class Condensed:
         given = surface.given(peak.free[None], effects_in(model, peak.state.given.values))
         state = marginal.settle(given, peak.state.better_sites)
         varied = {
-            term: leverage_columns(surface, state, term, points, 3 * tolerance)
+            term: leverage_columns(surface, state, term, points, len(typical), 3 * tolerance)
             for term in model.gaussians
             if term.follows_kernel and term.key in marginal.integrated
         }

@@ -55,11 +55,13 @@ def _prior_shape(
     """The slope of the log prior, and minus its second derivatives."""
     above, below = (surface.log_prior(_nudged(free, places, step)) for step in (1e-3, -1e-3))
     bend = (2 * above[0] - above[1:] - below[1:]) / 1e-6
-    precision, scalars = np.diag(np.maximum(bend, _LEAST_PRECISION)), surface.model.scalars
+    scalars, tied = surface.model.scalars, np.zeros((len(places), len(places)))
     names = [list(scalars)[place] for place in places]
-    for at, name in enumerate(names):
+    for name in names:
         if (about := scalars[name].about) in names:
-            precision[at, names.index(about)] = precision[names.index(about), at] = -bend[at]
+            ratio = np.equal(names, name) * 1.0 - np.equal(names, about)
+            tied += np.outer(ratio, ratio) / scalars[name].prior.arguments[1] ** 2
+    precision = tied + np.diag(np.maximum(bend - tied.diagonal(), _LEAST_PRECISION))
     return (above - below)[1:] / 2e-3, precision
 
 
@@ -73,7 +75,7 @@ def _determinant_slopes(
     """Where effects vary by level, the kernel also changes how well the data measure them."""
     model, slopes = surface.model, np.zeros(len(free))
     if any(term.follows_kernel and term.key in marginal.integrated for term in model.gaussians):
-        kernel, logs = np.intersect1d(places, model.places(model.kernel_names)), []
+        kernel, logs = np.intersect1d(places, model.places(model.shaping_names)), []
         for point in _nudged(free, kernel, 1e-4):
             given = surface.given(point[None], effects_in(model, state.given.values))
             marginal.factor(given, state.sites)

@@ -22,6 +22,8 @@ from neighborwood.model.terms.base import Design, Gaussian, Given
 _POINTS_AT_ONCE = 16
 # The standard deviations may be this many times what they are at the peak.
 _HEADROOM = 3
+# A gradient costs the columns times the anchors, for every level. So the posterior's bulk comes first.
+_REMOTE_WEIGHT, _MOST_COLUMNS = 0.1, 16
 
 
 def _pairs(count: int) -> Iterator[tuple[int, int]]:
@@ -89,7 +91,7 @@ class Slopes:
 
 
 def leverage_columns(
-    surface: Surface, state: State, term: Gaussian, points: np.ndarray, tolerance: float
+    surface: Surface, state: State, term: Gaussian, points: np.ndarray, n_typical: int, tolerance: float
 ) -> np.ndarray:
     """Of shape (column, focal row). They span the term's leverage at the peak and these points."""
     root, snapshots = np.sqrt(state.sites.weight), np.empty((1 + len(points), len(state.mean)))
@@ -99,7 +101,10 @@ def leverage_columns(
         snapshots[1 + first : 1 + first + len(some)] = term.leverage(surface.given(some, {}))
     snapshots[~np.isfinite(snapshots.sum(axis=1))] = 0
     snapshots *= root * _HEADROOM * term.scale(state.given.values)
-    return span_of(snapshots, tolerance) / root
+    snapshots[1 + n_typical :] *= _REMOTE_WEIGHT
+    if len(span := span_of(snapshots, tolerance)) > _MOST_COLUMNS:
+        span = np.linalg.svd(snapshots @ span.T, full_matrices=False)[2][:_MOST_COLUMNS] @ span
+    return span / root
 
 
 def is_nested(design: Design, level: np.ndarray) -> bool:

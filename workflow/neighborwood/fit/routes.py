@@ -29,10 +29,12 @@ def _condensed(bound: Bound, settings: ModelSettings) -> list[Route]:
     """Or no route, if too many levels would be left to sample."""
     sizes = {key: len(design.levels) for key, design in bound.designs.items()}
     is_free = settings.parameterization == "auto"
+    # Levels that overlap in each row cannot be placed one by one, so they mix badly if sampled.
+    few = {k for k, one in bound.designs.items() if sizes[k] <= _FEW_LEVELS and one.level.shape[1] == 1}
     keys = frozenset(
         term.key
         for term in bound.model.gaussians
-        if term.is_nuisance or (is_free and term.is_linear and sizes[term.key] > _FEW_LEVELS)
+        if term.is_nuisance or (is_free and term.is_linear and term.key not in few)
     )
     sampled = sum(size for key, size in sizes.items() if key not in keys)
     return [Route("compressed", True, keys)] * (sampled <= _MOST_ANCHORED_LEVELS)

@@ -16,6 +16,7 @@ from neighborwood.config.priors import Prior
 from neighborwood.model.names import Values
 from neighborwood.model.scalars import Ids, Scalar
 
+_HIGHEST_HAZARD = 6.0
 FAMILY_CODES = {name: code for code, name in enumerate(get_args(FamilyName), start=1)}
 # The power of each parameter that adds to the response's variance.
 VARIANCE_POWERS = {"sigma": 2.0, "dispersion": -1.0, "degrees_of_freedom": -1.0}
@@ -161,6 +162,9 @@ class Family:
         predictor = np.clip(predictor, -30, 30)
         if self.is_share:
             years = _column(study, "interval")
+            if self.link:
+                # Near certain death it would fall too fast for any search to follow.
+                predictor = np.maximum(predictor, np.log(years / _HIGHEST_HAZARD))
             odds_of_death = np.expm1(np.minimum(-years * self._log_annual(predictor), 30))
             slope = np.exp(-predictor) if self.link else expit(-predictor)
             return _column(study, "trials") * (years * slope) ** 2 / odds_of_death
@@ -211,7 +215,7 @@ class Family:
     def stan_data(self, study: Study, ids: Ids) -> dict[str, Any]:
         """A study with no rows gives the empty arrays that go with a condensed likelihood."""
         observed, nothing = measures(study, self.name), np.zeros(0)
-        survives = self.name == "bernoulli" and "interval" in study.focal
+        survives = self.name == "bernoulli" and ("interval" in study.focal or bool(self.link))
         interval = _column(study, "interval") if survives else nothing
         size = (
             _column(study, "size") / self.typical_size

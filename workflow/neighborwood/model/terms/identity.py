@@ -73,6 +73,8 @@ class Identity(Gaussian):
 
     held: Held
     is_by_pair: bool
+    shares: tuple[float, ...]
+    """Of each species in all crowding. By these the effects average zero, unless by pair."""
     kind: Literal["identity"] = "identity"
 
     variable = "identity_effect"
@@ -88,6 +90,7 @@ class Identity(Gaussian):
 
     def design(self, study: Study) -> Design:
         sums, count = _sums(study, self.held), len(self.held.species)
+        sums = sums - np.outer(sums.sum(axis=1), self.shares)
         focal = self.held.places(study.focal["species"]) if self.is_by_pair else np.zeros(len(sums))
         return Design.of(np.add.outer(focal.astype(int) * count, np.arange(count)).ravel(), sums)
 
@@ -96,7 +99,8 @@ class Identity(Gaussian):
     ) -> np.ndarray:
         """Of one neighbor species on these focal species, in the shape (draw, focal species)."""
         keys = self.held.places(focal) * self.is_by_pair * len(self.held.species) + place
-        return values[self.key][:, levels.get_indexer(keys)]
+        mean = 0 if self.is_by_pair else (values[self.key] @ self.shares)[:, None]
+        return values[self.key][:, levels.get_indexer(keys)] - mean
 
     def labels(self, levels: pd.Index) -> pd.Index:
         species = np.array(self.held.species, object)
@@ -109,7 +113,7 @@ class Identity(Gaussian):
         kernel += [f"shape = {held.shape:.3g}"] * bool(KERNELS[held.kernel].shape_prior)
         kernel.append(f"size_exponent = {held.size_exponent:.3g}")
         return Equation(
-            f"Σ over s of {effect}·crowding[s]",
+            f"Σ over s of {effect if self.is_by_pair else f'({effect} − their mean)'}·crowding[s]",
             (
                 f"crowding[s] is that by neighbor species s, held at {', '.join(kernel)}: the "
                 "posterior's mode without these effects",
@@ -119,9 +123,10 @@ class Identity(Gaussian):
 
 
 def identities(study: Study, held: Held, unit: float) -> list[Identity]:
-    scale = unit / 2 / _sums(study, held).sum(axis=1).std()
+    sums = _sums(study, held)
+    scale, shares = unit / 2 / sums.sum(axis=1).std(), sums.sum(axis=0) / sums.sum()
     by_pair = "species" in study.focal and len(set(held.places(study.focal["species"]))) > 1
     return [
-        Identity((Scalar.half_normal(f"identity_sd[{name}]", scale),), held, name == "pair")
-        for name in ("neighbor", "pair")[: 1 + by_pair]
+        Identity((Scalar.half_normal(f"identity_sd[{name}]", scale),), held, name == "pair", tuple(by))
+        for name, by in (("neighbor", shares), ("pair", 0 * shares))[: 1 + by_pair]
     ]

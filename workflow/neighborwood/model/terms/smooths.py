@@ -26,7 +26,9 @@ class Smooth(Gaussian):
     covariate: str
     low: float
     high: float
-    means: tuple[float, ...]
+    slopes: tuple[float, ...]
+    levels: tuple[float, ...]
+    """Of the straight line through each wave, which is left to `coef` and the intercept."""
     kind: Literal["smooth"] = "smooth"
 
     variable = "smooth_effect"
@@ -36,7 +38,8 @@ class Smooth(Gaussian):
         values = study.covariates[covariate].to_numpy()
         low, high = float(values.min()), float(values.max())
         sd = Scalar.half_normal(f"smooth_sd[{covariate}]", 2 * unit)
-        return cls((sd,), covariate, low, high, tuple(_waves(values, low, high).mean(axis=0)))
+        slopes, levels = np.polyfit(values - low, _waves(values, low, high), 1)
+        return cls((sd,), covariate, low, high, tuple(slopes), tuple(levels))
 
     @property
     def title(self) -> str:
@@ -47,7 +50,7 @@ class Smooth(Gaussian):
         return ()
 
     def columns(self, values: np.ndarray) -> np.ndarray:
-        return _waves(values, self.low, self.high) - self.means
+        return _waves(values, self.low, self.high) - np.outer(values - self.low, self.slopes) - self.levels
 
     def design(self, study: Study) -> Design:
         columns = self.columns(study.covariates[self.covariate].to_numpy())
@@ -58,7 +61,7 @@ class Smooth(Gaussian):
 
     def equation(self, distance: Callable[[float], str]) -> Equation:
         definition = (
-            f"smooth({self.covariate}) = Σ over k ≤ {len(_WAVES)} of b[k]·sin(π·k·u)/k², centered, "
-            f"with u from 0 to 1 over its range and b ~ normal(0, {self.sd.name})"
+            f"smooth({self.covariate}) = Σ over k ≤ {len(_WAVES)} of b[k]·sin(π·k·u)/k², less its "
+            f"linear trend, with u from 0 to 1 over its range and b ~ normal(0, {self.sd.name})"
         )
         return Equation(f"smooth({self.covariate})", (definition,))
