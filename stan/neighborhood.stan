@@ -116,8 +116,8 @@ data {
   array[n_columns] int<lower=1, upper=n_estimated> column_sd_id;
   matrix[n_columns, n_levered * n_rows + 1] lever;
   matrix[n_integrated_levels, n_products] grams;
-  matrix[n_integrated ? n_summaries : 0, n_summaries + 1] unexplained_by;
-  vector[n_integrated ? n_summaries : 0] shared_shift;
+  matrix[n_integrated ? n_leading : 0, n_leading + 1] unexplained_by;
+  vector[n_integrated ? n_leading : 0] shared_shift;
   // Rows that move too far for a normal likelihood. The responses above are then theirs.
   int<lower=0> n_far;
   matrix[n_far, n_summaries] far_felt;

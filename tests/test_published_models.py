@@ -39,17 +39,17 @@ def test_hulsmann_finds_a_true_trend_with_abundance(project):
     rng = np.random.default_rng(2)
     stems = community(rng, 9000, 230, 14).assign(years=rng.uniform(4, 6, 9000))
     near, abundance = Neighborhoods(stems, 10), stems.groupby("species")["x"].transform("size")
-    harm = 0.012 + 0.03 * np.log(abundance.max() / abundance)
+    harm = 0.01 + 0.02 * np.log(abundance.max() / abundance)
     log_hazard = (
-        -4.2 + harm * near.exponential(2.5, near.is_conspecific) + 0.006 * near.exponential(6)
+        -4.8 + harm * near.exponential(2.5, near.is_conspecific) + 0.006 * near.exponential(6)
     )
-    log_hazard += 1.2 * (np.log(stems["size"]) - 2.8) ** 2
+    log_hazard += 0.8 * (np.log(stems["size"]) - 2.8) ** 2
     stems["survived"] = (rng.exponential(size=9000) > np.exp(log_hazard) * stems["years"]) * 1
     stems.to_csv(project.folder / "stems.csv", index=False)
     project.configure({"stand": documented("hulsmann") | QUICK})
     project.run("stand", cores=2)
 
-    truth = {"decay[conspecific]": 0.4, "effect_coef[log(abundance), conspecific]": 0.03}
+    truth = {"decay[conspecific]": 0.4, "effect_coef[log(abundance), conspecific]": 0.02}
     assert not misses(project.table("stand/summary.csv"), truth)
     said = findings((project.results / "stand/report.html").read_text("utf-8"))
     trend = said["Does the effect change with abundance?"]
@@ -60,7 +60,7 @@ def test_hulsmann_finds_a_true_trend_with_abundance(project):
     true = -(harm.groupby(stems["species"]).first() * effects["size"] * np.exp(-2 / 2.5))
     assert true.between(effects["q2.5"], effects["q97.5"]).mean() > 0.8
     curve = project.table("stand/figures/smooths.csv").query("2 < value < 3.6")
-    assert np.ptp(curve["median"] + 1.2 * (curve["value"] - 2.8) ** 2) < 0.35 * np.ptp(
+    assert np.ptp(curve["median"] + 0.8 * (curve["value"] - 2.8) ** 2) < 0.35 * np.ptp(
         curve["median"]
     )
 

@@ -54,7 +54,7 @@ tuple(vector, real) condense(data vector summaries, int n_leading, vector expect
 }
 
 /**
- * The log likelihood of the summaries with slopes by level integrated out, as the twin of
+ * The log likelihood of the leading summaries with slopes by level integrated out, as the twin of
  * condense/slopes.py. This is Cholesky's method again, for all levels at once. Its rows are the
  * terms, then the residual, and then a shift that all levels share.
  *
@@ -115,10 +115,11 @@ tuple(real, vector) observe_summaries(
   (surprise, total) = condense(summaries, n_leading, expected, growth, floor_share, slope,
                                curvature, drift, variance_share);
   if (size(term_columns)) {
-    total += integrate_levels(grams, unexplained_by, shared_shift, term_columns, surprise, amounts);
-  } else {
-    total -= 0.5 * dot_self(surprise);
+    vector[n_leading] leading = head(surprise, n_leading);
+    total += integrate_levels(grams, unexplained_by, shared_shift, term_columns, leading, amounts)
+             + 0.5 * dot_self(leading);
   }
+  total -= 0.5 * dot_self(surprise);
   vector[size(far_center)] moved;
   if (size(moved)) {
     if (size(growth)) {

@@ -4,7 +4,7 @@ datasets:
   simulated_growth: {radius: 10, layout: auto, sampling: {draws: 1000}}
   strangler_fig: {layout: auto}
   germination: {layout: auto, parameterization: auto}
-  lodgepole: &plain {habitat: none, structure: stated}
+  lodgepole: &plain {habitat: none, structure: stated, crowding_power: 1, class_kernels: shared}
   scbi_growth: *plain
   scbi_survival: *plain
 

@@ -51,6 +51,13 @@ def _points(surface: Surface, free: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     return chosen, points, first
 
 
+def _scatter(errors: np.ndarray) -> float:
+    """Over the posterior, from typical draws and then the extremes."""
+    tails = errors[_DRAWS:] - errors[:_DRAWS].mean()
+    variance = errors[:_DRAWS].var(ddof=1) + _TAILS * tails @ tails / max(len(tails), 1)
+    return float(np.nan_to_num(np.sqrt(variance), nan=np.inf))
+
+
 def check_exactness(
     surface: Surface,
     segments: Segments | None,
@@ -92,10 +99,7 @@ def check_exactness(
             missed[at] = true[at] - sampled
     gaps = true - condensed.log_likelihood(points, levels) if condensed else missed.copy()
     gaps -= np.log(np.exp(gaps[:_DRAWS] - gaps[0]).mean()) + gaps[0]
-    errors = np.expm1(gaps[:n_draws])
-    tails = (errors[_DRAWS:] ** 2).sum() / max(n_draws - _DRAWS, 1)
-    variance = errors[:_DRAWS].var(ddof=1) + _TAILS * tails
-    gap = float(np.nan_to_num(np.sqrt(variance), nan=np.inf))
+    gap = _scatter(np.expm1(gaps[:n_draws]))
     limit = MAX_CONDENSED_GAP if condensed and not model.is_plain else MAX_GAP
     density = true + model.log_prior(points, moments)
     origins = np.tile(density[_DRAWS : _DRAWS + 2 * len(model.shaping_names)], len(_BEYOND))
@@ -103,7 +107,8 @@ def check_exactness(
     is_low = ~(gaps[n_draws:] <= 0.5 + 5 * limit)
     shuts_out = bool((is_low & (density[n_draws:] > origins - 2)).any())
     passed, basis_error = gap <= limit and not shuts_out, 0.0
-    is_coarse = not condensed or not missed[:n_draws].std() < limit / 4
+    is_minor = not shuts_out and _scatter(missed[:n_draws]) < _scatter(gaps[:n_draws]) / 3
+    is_coarse = not condensed or not (is_minor or missed[:n_draws].std() < limit / 4)
     if surface.projection and is_coarse and not passed:
         errors = surface.projection.basis.crowding(kernels_at(model, points)) - crowding
         relative = np.sqrt((errors**2).mean(axis=1)) / crowding.std(axis=1)

@@ -80,7 +80,8 @@ class Likelihood:
         rest = (warped * (self.slope - warped @ self.curvature / 2)).sum(axis=1)
         rest += (expected * moved)[:, n:].sum(axis=1) - np.linalg.slogdet(root)[1]
         if self.slopes:
-            return rest + self.slopes(self.anchored.given(free, {}), surprise)
+            rest += self.slopes(self.anchored.given(free, {}), surprise[:, :n])
+            surprise = surprise[:, n:]
         return rest - (surprise**2).sum(axis=1) / 2
 
     def stan_data(self, ids: Ids) -> dict[str, Any]:

@@ -22,8 +22,8 @@ from neighborwood.model.terms.base import Design, Gaussian, Given
 _POINTS_AT_ONCE = 16
 # The standard deviations may be this many times what they are at the peak.
 _HEADROOM = 3
-# A gradient costs the columns times the anchors, for every level. So the posterior's bulk comes first.
-_REMOTE_WEIGHT, _MOST_COLUMNS = 0.1, 16
+# A gradient costs the square of the columns for every level. So the posterior's bulk comes first.
+_REMOTE_WEIGHT, _FEWEST_COLUMNS, _MOST_COLUMNS, _PRODUCTS = 0.1, 8, 16, 50_000
 
 
 def _pairs(count: int) -> Iterator[tuple[int, int]]:
@@ -40,12 +40,12 @@ class Slopes:
     grams: list[np.ndarray]
     """For each pair of terms, of shape (level, columns of the second × columns of the first)."""
     unexplained_by: np.ndarray
-    """Takes a 1 and the summaries' errors to those of a model without these terms."""
+    """Takes a 1 and the leading summaries' errors to those of a model without these terms."""
     shared_shift: np.ndarray
     """What one standard deviation of a shift that all levels share adds to those."""
 
     def __call__(self, anchored: Given, surprise: np.ndarray) -> np.ndarray:
-        """The log likelihood at each point, from the summaries' errors there."""
+        """The log likelihood at each point, from the leading summaries' errors there."""
         ones, count = np.ones((len(surprise), 1)), len(self.terms)
         amounts = [
             np.dot(t.leverage(anchored), by.T)
@@ -91,7 +91,12 @@ class Slopes:
 
 
 def leverage_columns(
-    surface: Surface, state: State, term: Gaussian, points: np.ndarray, n_typical: int, tolerance: float
+    surface: Surface,
+    state: State,
+    term: Gaussian,
+    points: np.ndarray,
+    n_typical: int,
+    tolerance: float,
 ) -> np.ndarray:
     """Of shape (column, focal row). They span the term's leverage at the peak and these points."""
     root, snapshots = np.sqrt(state.sites.weight), np.empty((1 + len(points), len(state.mean)))
@@ -102,8 +107,10 @@ def leverage_columns(
     snapshots[~np.isfinite(snapshots.sum(axis=1))] = 0
     snapshots *= root * _HEADROOM * term.scale(state.given.values)
     snapshots[1 + n_typical :] *= _REMOTE_WEIGHT
-    if len(span := span_of(snapshots, tolerance)) > _MOST_COLUMNS:
-        span = np.linalg.svd(snapshots @ span.T, full_matrices=False)[2][:_MOST_COLUMNS] @ span
+    levels = len(surface.bound.designs[term.key].levels)
+    most = int(np.clip(np.sqrt(_PRODUCTS / levels), _FEWEST_COLUMNS, _MOST_COLUMNS))
+    if len(span := span_of(snapshots, tolerance)) > most:
+        span = np.linalg.svd(snapshots @ span.T, full_matrices=False)[2][:most] @ span
     return span / root
 
 
@@ -138,7 +145,8 @@ def by_level(
 
     `varied` has the leverage columns of the terms that vary an effect.
     """
-    designs, given, directions = marginal.bound.designs, state.given, anchors.directions
+    designs, given = marginal.bound.designs, state.given
+    directions = anchors.directions[: anchors.n_leading]
     level = designs[leading.key].level
     others = [
         t
@@ -156,7 +164,7 @@ def by_level(
     # summaries' errors is put back as a shift of all rows, and the rest by shrinking every move.
     marginal.only(nested | {term.key for term in terms}).factor(given, state.sites)
     precision = directions @ marginal.pulled(state, directions).T
-    shift = anchors.to_directions.sum(axis=1)
+    shift = anchors.to_directions[: anchors.n_leading].sum(axis=1)
     shift *= np.sqrt(max(1 / (shift @ shift) - 1 / (shift @ precision @ shift), 0))
     sizes, turn = np.linalg.eigh(np.linalg.inv(precision) + np.outer(shift, shift))
     shrink = turn * np.sqrt(sizes) @ turn.T
@@ -172,7 +180,8 @@ def by_level(
     residual -= start @ pulled
     pulls += [np.vstack([residual, shrink @ pulled]), shift[None] @ pulled]
     levers = [
-        one * state.sites.weight @ directions.T @ anchors.to_directions for one in varied.values()
+        one * state.sites.weight @ anchors.directions.T @ anchors.to_directions
+        for one in varied.values()
     ]
     unexplained_by = solve_triangular(lower, directions @ pulls[-2].T, lower=True)
     return Slopes(terms, levers, _grams(level[:, 0], columns, pulls), unexplained_by, shift @ lower)

@@ -215,15 +215,17 @@ def fit_likelihood(
         for axis, width in zip(axes, widths, strict=True)
     ]
     power, floor = np.reshape([(axis.power, axis.floor) for axis in axes], (-1, 2)).T
+    # Effects follow the kernel as in the posterior, or a probe would measure the family's skew.
+    directions = precision @ peak.covariance[places]
     probes = [
         [
             probe(
-                peak.free + departure * np.eye(len(peak.free))[axis.place],
+                peak.free + departure * direction,
                 axis.is_variance and not axis.is_exact and at < 2,
             )
             for at, departure in enumerate(_departures(axis, width))
         ]
-        for axis, width in zip(axes, widths, strict=True)
+        for axis, width, direction in zip(axes, widths, directions, strict=True)
     ]
     base = Likelihood(
         *(anchored, slopes, fitter.center.score, anchors.to_directions, at_peak),
@@ -239,10 +241,12 @@ def fit_likelihood(
     likelihood = fitter.with_parabolas(likelihood, probes, False)
     curvature = likelihood.curvature.copy()
     scale = np.sqrt(np.abs(curvature.diagonal()) / precision.diagonal())
+    # So little is left on the kernel's axes that none is looked for between them.
+    kernel = set(surface.model.places(surface.model.kernel_names))
     for a, b in combinations(range(count), 2):
         if axes[a].is_rough or axes[b].is_rough:
             curvature[a, b] = precision[a, b] * scale[a] * scale[b]
-        else:
+        elif not kernel & {axes[a].place, axes[b].place}:
             curvature[a, b] = fitter.crossing(likelihood, [probes[a], probes[b]], [a, b])
         curvature[b, a] = curvature[a, b]
     bounded = np.ix_(*[[axis.is_variance and not axis.is_exact for axis in axes]] * 2)

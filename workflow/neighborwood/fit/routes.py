@@ -30,7 +30,9 @@ def _condensed(bound: Bound, settings: ModelSettings) -> list[Route]:
     sizes = {key: len(design.levels) for key, design in bound.designs.items()}
     is_free = settings.parameterization == "auto"
     # Levels that overlap in each row cannot be placed one by one, so they mix badly if sampled.
-    few = {k for k, one in bound.designs.items() if sizes[k] <= _FEW_LEVELS and one.level.shape[1] == 1}
+    few = {
+        k for k, one in bound.designs.items() if sizes[k] <= _FEW_LEVELS and one.level.shape[1] == 1
+    }
     keys = frozenset(
         term.key
         for term in bound.model.gaussians

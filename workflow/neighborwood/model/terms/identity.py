@@ -127,6 +127,8 @@ def identities(study: Study, held: Held, unit: float) -> list[Identity]:
     scale, shares = unit / 2 / sums.sum(axis=1).std(), sums.sum(axis=0) / sums.sum()
     by_pair = "species" in study.focal and len(set(held.places(study.focal["species"]))) > 1
     return [
-        Identity((Scalar.half_normal(f"identity_sd[{name}]", scale),), held, name == "pair", tuple(by))
+        Identity(
+            (Scalar.half_normal(f"identity_sd[{name}]", scale),), held, name == "pair", tuple(by)
+        )
         for name, by in (("neighbor", shares), ("pair", 0 * shares))[: 1 + by_pair]
     ]

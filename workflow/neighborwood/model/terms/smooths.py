@@ -50,7 +50,11 @@ class Smooth(Gaussian):
         return ()
 
     def columns(self, values: np.ndarray) -> np.ndarray:
-        return _waves(values, self.low, self.high) - np.outer(values - self.low, self.slopes) - self.levels
+        return (
+            _waves(values, self.low, self.high)
+            - np.outer(values - self.low, self.slopes)
+            - self.levels
+        )
 
     def design(self, study: Study) -> Design:
         columns = self.columns(study.covariates[self.covariate].to_numpy())
