@@ -42,7 +42,10 @@ def simulated(family, kernel, strength=0.6, stems=400, focal=(), **design):
     truth = {"intercept": 1.0, "coef[light]": 0.1, "size_exponent": 1.2, **KERNEL_TRUTH[kernel]}
     truth |= {"sigma": 0.5, "sigma_exponent": 0.5, "degrees_of_freedom": 4, "dispersion": 3}
     truth |= {f"group_sd[{group}]": 0.4 for group in study.groups}
-    bound, point = bound_to(study, model), {k: np.array([v]) for k, v in truth.items()}
+    bound = bound_to(study, model)
+    point = {
+        name: np.array([truth.get(name.partition("[")[0], 1.0)]) for name in bound.model.scalars
+    }
     crowding = bound.exact_crowding(segments_of(study, 7), point)[0]
     for name, felt in zip(bound.model.effects, crowding.T, strict=True):
         truth[name] = 10 * strength / felt.mean() if model.adds_sources else -strength / felt.std()
@@ -179,7 +182,7 @@ def test_a_wall_beyond_the_draws_is_caught(monkeypatch):
 
     def walled(projection, points):
         crowding = true_crowding(projection, points)
-        return np.where(points.decay[:, None, None] > wall, crowding[:, ::-1], crowding)
+        return np.where(points.decay[0, :, None, None] > wall, crowding[:, ::-1], crowding)
 
     monkeypatch.setattr(Projection, "crowding", walled)
     exactness = check_exactness(*given)

@@ -39,6 +39,9 @@ DESIGNS = {
     "poisson, sparse, small levels": {"groups": {"pairs": 0.8}, "level": -1.5},
     "negative_binomial, sparse": {"groups": {"quadrat": 0.5}, "level": -1},
     "negative_binomial, seed rain": {"groups": {"species": 0.5}, "kernel": "2dt"},
+    "normal, log link": {"groups": {"species": 0.3}, "link": "log"},
+    "normal, classes, no effect": {"groups": {"species": 0.5}, "classes": 2, "effect": 0},
+    "bernoulli, hazard": {"groups": {"species": 0.5}, "link": "cloglog", "level": 3, "interval": 1},
 }
 
 
@@ -77,12 +80,17 @@ def simulated(name: str, seed: int) -> tuple:
     design = {"family": name.split(",")[0], "level": 0.5, "effect": -0.3} | DESIGNS[name]
     rng = np.random.default_rng([seed, list(DESIGNS).index(name)])
     study, kernel = _stand(design, rng), design.get("kernel", "exponential")
-    settings = ModelSettings(family=design["family"], kernel=kernel, radius=RADIUS)
+    settings = ModelSettings(
+        family=design["family"], link=design.get("link"), kernel=kernel, radius=RADIUS
+    )
     bound, segments = Bound.of(build_model(study, settings), study), segments_of(study, RADIUS)
     truth = KERNEL | OWN | {"intercept": design["level"], "coef[light]": 0.2}
     truth |= {f"group_sd[{group}]": sd for group, sd in design["groups"].items()}
     truth |= {"decay": 4.0} if settings.adds_sources else {}
-    crowding = bound.exact_crowding(segments, {key: np.array([truth[key]]) for key in KERNEL})[0]
+    point = {
+        name: np.array([truth.get(name.partition("[")[0], 1.0)]) for name in bound.model.scalars
+    }
+    crowding = bound.exact_crowding(segments, point)[0]
     for effect, felt in zip(bound.model.effects, crowding.T, strict=True):
         truth[effect] = 2 / felt.mean() if settings.adds_sources else design["effect"] / felt.std()
         truth[effect.replace("effect", "effect_sd")] = design.get("varies", 0) / felt.std()
@@ -97,8 +105,12 @@ def _comparable(tree) -> pd.DataFrame:
     for name in [name for name in values if name.startswith("effect")]:
         kind = next((f"[{one}]" for one in CONSPECIFIC_CLASSES if name.endswith(f"{one}]")), "")
         values[name] = values[name] * values[f"crowding_sd{kind}"]
-    table = pd.DataFrame(values).filter(regex="^(?!crowding_|typical_size|effect_difference)")
-    logged = table.columns.intersection(["decay", "shape", "dispersion", "degrees_of_freedom"])
+    table = pd.DataFrame(values).filter(
+        regex="^(?!crowding_mean|crowding_sd|typical_size|effect_difference)"
+    )
+    logged = table.filter(
+        regex="^(decay|shape|dispersion|degrees_of_freedom|crowding_power)"
+    ).columns
     table[logged] = np.log(table[logged])
     return table.agg(["mean", "std"]).T
 

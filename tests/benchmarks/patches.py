@@ -47,16 +47,13 @@ def intervals(design: str, number: int, habitat: str, seed: int) -> pd.DataFrame
     entry = ENTRY | {"plants": stand, "radius": RADIUS, "habitat": habitat}
     (tree,) = fit_entry(entry, seed=int(rng.integers(2**31))).fits.values()
     draws, size, distance = tree["posterior"], stand["size"].median(), np.log(2) / DECAY
-    one_more = (
-        draws["effect"][..., 0]
-        * size ** draws["size_exponent"]
-        * np.exp(-draws["decay"] * distance)
-    )
-    (low, high), decays = (np.quantile(one, [0.025, 0.975]) for one in (one_more, draws["decay"]))
+    decay = draws["class_decay"][..., 0]
+    one_more = draws["effect"][..., 0] * size ** draws["size_exponent"] * np.exp(-decay * distance)
+    (low, high), decays = (np.quantile(one, [0.025, 0.975]) for one in (one_more, decay))
     found = {"design": design, "stand": number, "habitat": habitat, "low": low, "high": high}
     found |= {"truth": DESIGNS[design][2] * size / 2, "estimate": float(one_more.median())}
     found |= {
         "holds_decay": decays[0] <= DECAY <= decays[1],
-        "decay": float(draws["decay"].median()),
+        "decay": float(decay.median()),
     }
     return pd.DataFrame([found | {"converged": bool(tree.attrs["converged"])}])
