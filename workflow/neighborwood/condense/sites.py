@@ -16,6 +16,8 @@ from neighborwood.model.names import Values
 
 # Of Fisher's information. An outlier under Student's t would have a negative weight.
 _LEAST_WEIGHT = 0.02
+# So would a large measure under the log link. Its pull does not fade, and needs more to hold it.
+_LEAST_MULTIPLICATIVE_WEIGHT = 0.7
 # In one step, in units of sigma or of the link.
 _FURTHEST = 1.5
 
@@ -100,7 +102,9 @@ class Sites:
         shift[far] = 0
         information = bound.information(values, at[None])[0]
         matched = self.weight + bend / sd**2
-        weight = np.maximum(matched, _LEAST_WEIGHT * information)
+        is_multiplicative = family.is_measured and not family.is_additive
+        least = _LEAST_MULTIPLICATIVE_WEIGHT if is_multiplicative else _LEAST_WEIGHT
+        weight = np.maximum(matched, least * information)
         # With a floored weight, the mean is still matched.
         score = self.weight * (self.target - at) + slope / sd + (weight - matched) * shift * sd
         return type(self)(weight, at + score / weight, at, information, weight - matched), average

@@ -16,7 +16,8 @@ from neighborwood.config.priors import Prior
 from neighborwood.model.names import Values
 from neighborwood.model.scalars import Ids, Scalar
 
-_HIGHEST_HAZARD = 6.0
+# Near certain death, or a mean of zero, information falls too fast for any search to follow.
+_HIGHEST_HAZARD, _LEAST_SIGNAL = 6.0, 0.7
 FAMILY_CODES = {name: code for code, name in enumerate(get_args(FamilyName), start=1)}
 # The power of each parameter that adds to the response's variance.
 VARIANCE_POWERS = {"sigma": 2.0, "dispersion": -1.0, "degrees_of_freedom": -1.0}
@@ -157,13 +158,13 @@ class Family:
         """Fisher's, of each row about its predictor."""
         if self.is_measured:
             df = values["degrees_of_freedom"][:, None] if self.name == "student_t" else np.inf
-            slope = np.exp(predictor) if self.link else np.ones_like(predictor)
-            return (1 - 2 / (df + 3)) * (slope / self._sigma(study, values)) ** 2
+            slope = np.ones_like(predictor) / self._sigma(study, values)
+            slope = np.maximum(slope * np.exp(predictor), _LEAST_SIGNAL) if self.link else slope
+            return (1 - 2 / (df + 3)) * slope**2
         predictor = np.clip(predictor, -30, 30)
         if self.is_share:
             years = _column(study, "interval")
             if self.link:
-                # Near certain death it would fall too fast for any search to follow.
                 predictor = np.maximum(predictor, np.log(years / _HIGHEST_HAZARD))
             odds_of_death = np.expm1(np.minimum(-years * self._log_annual(predictor), 30))
             slope = np.exp(-predictor) if self.link else expit(-predictor)

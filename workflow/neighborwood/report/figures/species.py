@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from neighborwood.effects.comparable import ABUNDANCE
 from neighborwood.page.style import BLUE, GRAY, log_ticks, new_figure
@@ -62,5 +63,12 @@ def species_matrix(effects: pd.DataFrame, label: str) -> tuple[Figure, pd.DataFr
     axes.set_xticks(range(len(neighbors)), neighbors.str[:30], rotation=90, fontsize="small")
     axes.set_yticks(range(len(focal)), focal.str[:30], fontsize="small")
     axes.set(xlabel="neighbor species", ylabel="focal species")
-    figure.colorbar(image, label=label, location="top", shrink=0.6, aspect=35)
+    figure.colorbar(
+        image,
+        label=label,
+        location="top",
+        shrink=0.6,
+        aspect=35,
+        ticks=MaxNLocator(4, symmetric=True),
+    )
     return figure, effects
