@@ -80,6 +80,44 @@ def test_a_phylogeny_a_trait_difference_and_an_interaction():
     assert not misses(summary, truth | {"effect[difference(size)]": -3e-4, product: 0.6})
 
 
+def test_prediction_cross_validation_and_power_take_every_term(project):
+    rng = np.random.default_rng(6)
+    stems = community(rng, 500, 60, 4)
+    traits = pd.Series([1.0, 2, 4, 7], sorted(stems["species"].unique()), name="height")
+    near = Neighborhoods(stems, 6)
+    cost = near.exponential(3, 0.01 + 0.004 * near.other["species"].map(traits))
+    stems["growth"] = 4 - cost + np.log(stems["size"]) + rng.normal(0, 0.1, 500)
+    thinned = stems[stems["species"] != traits.index[-1]]
+    tables = {"stems": stems, "thinned": thinned.drop(columns="growth")}
+    for name, table in (tables | {"traits": traits.rename_axis("species").reset_index()}).items():
+        table.to_csv(project.folder / f"{name}.csv", index=False)
+    entry = {"plants": "stems.csv", "species_table": "traits.csv", "radius": 6, "habitat": "none"}
+    entry |= {"neighbor_weights": ["height"], "effect_depends_on": ["log(size)"]}
+    entry |= {"covariates": ["smooth(log(size))"], "structure": "stated", "groups": ["species"]}
+    entry |= {"predict": {"thinned": "thinned.csv"}, "cross_validation": {"folds": 2}}
+    project.configure({"stand": GROWTH | entry | {"power": {"replicates": 2, "effects": [-0.3]}}})
+    project.run("stand", "cross_validation", "power", cores=2)
+
+    removed = near.exponential(3, (0.01 + 0.004 * 7) * (near.other["species"] == traits.index[-1]))
+    plants = project.table("stand/predictions/thinned/plants.csv").set_index("id")
+    released = plants["expected"] - plants["expected_in_fitted_map"]
+    np.testing.assert_allclose(released, removed[plants.index], atol=0.06, rtol=0.15)
+    assert project.table("stand/cross_validation.csv")["gain"].iloc[0] > 50
+    assert project.table("stand/power.csv")["detected"].iloc[1] == 1
+
+
+def test_many_classes_get_their_own_sizes_and_panels():
+    rng = np.random.default_rng(7)
+    stems = community(rng, 700, 70, 1).assign(layer=np.resize(list("abcdefg"), 700))
+    stems["size"] *= np.where(stems["layer"] == "a", 3, 1)
+    stems["growth"] = 6 - 0.01 * Neighborhoods(stems, 8).exponential(3) + rng.normal(0, 0.05, 700)
+    entry = {"plants": stems, "neighbor_classes": "layer", "radius": 8, "habitat": "none"}
+    figure = nw.draw_figures(nw.fit_entry(GROWTH | entry))["effect"]
+    nearest = {axes.get_title(): axes.lines[0].get_ydata()[0] for axes in figure.axes[-7:]}
+    typical = -0.01 * stems.groupby("layer")["size"].median() * np.exp(-0.16 / 3)
+    assert nearest == pytest.approx(typical.to_dict(), rel=0.2)
+
+
 @pytest.mark.parametrize("more", [{}, {"neighbor_classes": "conspecific"}])
 def test_a_small_stand_with_no_effect_converges_at_the_defaults(more):
     rng = np.random.default_rng(4)
@@ -95,6 +133,7 @@ def test_a_small_stand_with_no_effect_converges_at_the_defaults(more):
     ("entry", "message"),
     [
         ({"effect_varies_by": "light"}, "effect_depends_on"),
+        ({"effect_depends_on": ["log(abundance)"]}, "Add `effect_varies_by`"),
         ({"covariates": ["smooth(species)"]}, "is a category"),
         ({"neighbor_weights": ["species"]}, "needs numbers"),
         ({"neighbor_weights": ["species_distance"]}, "needs a table"),

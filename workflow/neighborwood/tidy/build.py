@@ -9,7 +9,13 @@ import pandas as pd
 
 from neighborwood.base.description import Recipe, Split
 from neighborwood.base.errors import InputError
-from neighborwood.base.study import CONSPECIFIC_CLASSES, ONE_CLASS, WITH_TOTAL, Study
+from neighborwood.base.study import (
+    CONSPECIFIC_CLASSES,
+    ONE_CLASS,
+    WITH_TOTAL,
+    Study,
+    has_several_species,
+)
 from neighborwood.config.model import MEASURED_FAMILIES
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.read.tables import read_table
@@ -97,6 +103,8 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
         slopes=tuple(dict.fromkeys(formula.slopes)),
         size_covariate=None if is_size_stated else size,
     )
+    if settings.is_implied:
+        _refuse_unreplicated(study)
     study = with_habitat(study, settings)
     if settings.counts_least_distance:
         _note_least_distance(focal, study)
@@ -160,6 +168,17 @@ def _classes(design: Design, settings: TidySettings) -> tuple[str, ...]:
             "For an effect of each species, use `species_pairs: true`."
         )
     return tuple(sorted(levels))
+
+
+def _refuse_unreplicated(study: Study) -> None:
+    if "effect_group" in study.focal or not has_several_species(study):
+        return
+    for name in study.moderators:
+        if study.covariates[name].groupby(study.focal["species"]).nunique().max() == 1:
+            raise InputError(
+                f"{name} is the same for all plants of a species, so species that differ for any "
+                "reason would pass for a trend. Add `effect_varies_by` with the species' column."
+            )
 
 
 def _note_least_distance(focal: Roster, study: Study) -> None:
