@@ -68,9 +68,9 @@ def bent(felt, power):
     mean, uneven = felt.mean(), (felt**2).mean() / felt.mean() ** 2
 
     def curve(x):
-        return x * (x**2 + (0.001 * uneven * mean) ** 2) ** ((power - 1) / 2)
+        return x * (x**2 + (0.003 * uneven * mean) ** 2) ** ((power - 1) / 2)
 
-    def slope(x, knee=0.001 * uneven * mean):
+    def slope(x, knee=0.003 * uneven * mean):
         return curve(x) * (1 / x + (power - 1) * x / (x**2 + knee**2))
 
     scale = spread(felt) * uneven ** ((power**2 - 1) / 3)

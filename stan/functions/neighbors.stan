@@ -23,7 +23,7 @@ tuple(array[] vector, vector, vector) bend_crowding(array[] vector crowding, vec
     if (!power_id[c]) continue;
     real power = scalars[power_id[c]], uneven = 1 + square(sd[c] / mean[c]);
     vector[n_rows + 1] relative = append_row(crowding[c] / mean[c], 1);
-    vector[n_rows + 1] both = mean[c] * bend(relative, power, 0.001 * uneven);
+    vector[n_rows + 1] both = mean[c] * bend(relative, power, 0.003 * uneven);
     bent[c] = head(both, n_rows);
     center[c] = both[n_rows + 1];
     spread[c] *= exp((square(power) - 1) / 3 * log(uneven));

@@ -92,7 +92,9 @@ class Basis:
             np.log(extremes.max() + offset) + 1e-3,
             max(round(32 * fineness), 2) if kernel.decay_prior else 1,
         )
-        size_nodes, size_weights = _size_weights(study, term.size_exponent, fineness)
+        size_nodes, size_weights = _size_weights(
+            study, term.size_exponent, fineness * (1.25 if term.is_bent else 1)
+        )
         n_focal, n_classes = segments.counts.shape
         sums = np.zeros((n_classes, n_focal, len(size_nodes), axis.size))
         to_nodes, weigh = axis.to_nodes, pair_weights(study)

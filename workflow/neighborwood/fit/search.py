@@ -23,7 +23,7 @@ _STRONG = 6.0
 _NEGLIGIBLE = 8.0
 _SCATTER_STEPS = 2
 # Of crowding, in its standard deviations.
-_SEARCH_TOLERANCE, _LOOSEST = 1e-2, 2e-3
+_SEARCH_TOLERANCE, _LOOSEST, _LOOSEST_BENT = 1e-2, 2e-3, 1e-4
 
 
 @dataclass(frozen=True)
@@ -149,6 +149,7 @@ class Search:
         """With a projection that moves the log likelihood by about `error` at most."""
         for _ in range(3 if basis else 0):
             tolerance = min(error / _amplitude(found), max(error / 5, _LOOSEST))
+            tolerance = min(tolerance, _LOOSEST_BENT) if self.model.neighbors.is_bent else tolerance
             surface = self._surface(basis, np.vstack([found.typical, found.remote]), tolerance)
             peak = find_peak(surface, self.marginal, found.peak.free, found.peak.state, [], 0.5)
             if _agree(self.model, found.peak, peak):

@@ -8,7 +8,7 @@ from neighborwood.model.names import Values
 
 # The curve is straight below this share of the crowding-weighted mean of crowding. Its slope at
 # zero would else be infinite, and would magnify the slightest error in the sums.
-KNEE = 0.001
+KNEE = 0.003
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,11 @@ class Neighbors(Term):
         """The estimated parameters on which crowding, or its bend, depends."""
         return [one.name for one in self.scalars if one.name.partition("[")[0] in _SHAPING]
 
+    @property
+    def is_bent(self) -> bool:
+        """If so, small sums matter as much as large ones, and compression has to be finer."""
+        return not all(bend.is_straight for bend in self.bends)
+
     def spreads(self, values: Values) -> list[np.ndarray]:
         """What each class's effect is multiplied by, on the sampler's scale."""
         raise NotImplementedError
