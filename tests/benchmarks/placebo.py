@@ -23,7 +23,7 @@ DATASETS = {
     "SCBI survival, single species": ("scbi_survival", "species", 20, 8),
     "SCBI growth, 1 ha": ("scbi_growth", "hectare", 10, 24),
     "SCBI survival, 1 ha": ("scbi_survival", "hectare", 10, 8),
-    "lodgepole": ("lodgepole", "whole", 10, 76),
+    "lodgepole": ("lodgepole", "whole", 10, 100),
 }
 # In residual standard deviations of growth, or in log odds, per standard deviation of crowding.
 PLANTED, PLANTED_DECAY = -0.15, 0.25
