@@ -41,6 +41,15 @@ def by_intervals(
     return Evidence(bool(tail < allowed), bool(tail < allowed / scenarios), placebo_p)
 
 
+def settled_signs(draws: Values) -> dict[str, int]:
+    """0 where the interval holds zero. All of them share the error rate."""
+    chances = {name: np.mean(one > 0) for name, one in draws.items()}
+    return {
+        name: int(np.sign(chance - 0.5)) * by_intervals([chance] * len(draws)).is_suggested
+        for name, chance in chances.items()
+    }
+
+
 def signed_effects(model: Model) -> list[str]:
     """The interval of an effect that can only be positive never holds zero."""
     return [name for name in model.effects if not model.scalars[name].positive]

@@ -13,7 +13,7 @@ from neighborwood.checks.assessment import Assessment
 from neighborwood.checks.correlogram import correlogram
 from neighborwood.checks.evidence import (
     Evidence,
-    by_intervals,
+    settled_signs,
     signed_effects,
     weigh_difference,
     weigh_evidence,
@@ -158,13 +158,9 @@ class Results:
 
     @cached_property
     def sensitivities(self) -> dict[str, int]:
-        """The sign of each `effect_coef`, or 0 where it is unsettled. They share the error rate."""
+        """The sign of each `effect_coef`."""
         names = [name for name in self.model.scalars if name.startswith("effect_coef[")]
-        chances = {name: np.mean(self._values[name] > 0) for name in names}
-        return {
-            name: int(np.sign(chance - 0.5)) * by_intervals([chance] * len(names)).is_suggested
-            for name, chance in chances.items()
-        }
+        return settled_signs({name: self._values[name] for name in names})
 
     @property
     def lumped_species(self) -> list[str]:
@@ -248,10 +244,18 @@ class Results:
         return reach.kernel_curves(self.model.neighbors, self._values)
 
     @property
+    def _powers(self) -> Values:
+        bends = zip(self.study.classes, self.model.neighbors.bends, strict=True)
+        return {kind: self._values[one.name] for kind, one in bends if one.fixed_power is None}
+
+    @property
     def powers(self) -> dict[str, Interval]:
         """Of crowding, by class, where they are estimated."""
-        bends = zip(self.study.classes, self.model.neighbors.bends, strict=True)
-        return {kind: quantiles(self._values[b.name]) for kind, b in bends if b.fixed_power is None}
+        return {kind: quantiles(draws) for kind, draws in self._powers.items()}
+
+    @property
+    def bend_signs(self) -> dict[str, int]:
+        return settled_signs({kind: draws - 1 for kind, draws in self._powers.items()})
 
     @cached_property
     def identifiability(self) -> list[Identifiability]:

@@ -173,8 +173,8 @@ def _bend(analysis: Analysis) -> list[Finding]:
     if not (powers := analysis.powers):
         return []
     shapes = {
-        "levels off": [kind for kind, one in powers.items() if one["high"] < 1],
-        "steepens": [kind for kind, one in powers.items() if one["low"] > 1],
+        "levels off": [kind for kind, sign in analysis.bend_signs.items() if sign < 0],
+        "steepens": [kind for kind, sign in analysis.bend_signs.items() if sign > 0],
     }
     said = [
         f"{how} with more {_crowding_by(analysis.study, of)}" for how, of in shapes.items() if of
