@@ -1,6 +1,5 @@
 """One route's draws, checked against the true likelihood."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -93,20 +92,6 @@ class Sampler:
                 data = stan_data(problem, self.segments, evidence, None, parameterization)
             return Program("neighborhood", data, self.threads)
 
-    def _sample(
-        self,
-        problem: Problem,
-        program: Program,
-        start: Start,
-        condensed: Condensed | None,
-        is_worth_it: Callable[[Draws], bool] = bool,
-    ) -> Draws:
-        given = (program, start, problem.report, self.sampling, self.search.rng, self.clock)
-        if not (condensed and condensed.is_reweighted):
-            return sample(*given, is_worth_it=is_worth_it)
-        attempts = _COSTLY_ATTEMPTS if condensed.weighs_exactly else ATTEMPTS
-        return sample(*given, attempts, partial(_log_weights, problem, condensed), is_worth_it)
-
     def _checked(
         self, problem: Problem, found: Found, draws: Draws, condensed: Condensed | None
     ) -> Attempt:
@@ -116,6 +101,36 @@ class Sampler:
                 sampled = (problem.free(variables), problem.levels(variables))
                 exactness = check_exactness(found.surface, self.segments, condensed, *sampled)
         return Attempt(problem, found, draws, condensed, exactness)
+
+    def _attempt(
+        self,
+        problem: Problem,
+        found: Found,
+        program: Program,
+        start: Start,
+        condensed: Condensed | None,
+    ) -> Attempt:
+        early: list[Attempt] = []
+
+        def is_exact_enough(missed: Draws) -> bool:
+            early.append(self._checked(problem, found, missed, condensed))
+            return early[0].is_exact_enough
+
+        draws = sample(
+            *(program, start, problem.report, self.sampling, self.search.rng, self.clock),
+            _COSTLY_ATTEMPTS if condensed and condensed.weighs_exactly else ATTEMPTS,
+            partial(_log_weights, problem, condensed)
+            if condensed and condensed.is_reweighted
+            else None,
+            # More care is wasted on a likelihood that will fail its check.
+            is_exact_enough,
+        )
+        if early and not early[0].is_exact_enough:
+            return early[0]
+        # Chains that mixed, and only diverged, have shown where the posterior lies.
+        if early and not early[0].draws.diagnostics.mixing_problems:
+            return replace(early[0], draws=draws)
+        return self._checked(problem, found, draws, condensed)
 
     def compressed(self, problem: Problem, found: Found, error: float) -> Attempt:
         """`error` is what the anchors may add to the log likelihood."""
@@ -133,26 +148,16 @@ class Sampler:
         with self.clock.stage("starts"):
             guesses = problem.points(np.vstack([found.peak.free, found.rivals]))
             start = start_near(*find_modes(program, guesses, problem.rough_metric(found.peak)), rng)
-        early: list[Attempt] = []
-
-        def is_exact_enough(missed: Draws) -> bool:
-            early.append(self._checked(problem, found, missed, condensed))
-            return early[0].is_exact_enough
-
-        # More care is wasted on a likelihood that will fail its check.
-        draws = self._sample(problem, program, start, condensed, is_exact_enough)
-        if early and not early[0].is_exact_enough:
-            return early[0]
-        # Chains that mixed, and only diverged, have shown where the posterior lies.
-        if early and not early[0].draws.diagnostics.mixing_problems and not problem.sampled:
-            return replace(early[0], draws=draws)
+        made, form = (
+            self._attempt(problem, found, program, start, condensed),
+            self.settings.parameterization,
+        )
+        if form == "auto" or not problem.sampled or not made.is_exact_enough:
+            return made
         # Modes are no guide to centered group effects, so the adaptive form was sampled first.
-        if problem.sampled and (form := self.settings.parameterization) != "auto":
-            program = self._program(problem, found, condensed, form)
-            draws = self._sample(
-                problem, program, _reparameterized(problem, form, draws), condensed
-            )
-        return self._checked(problem, found, draws, condensed)
+        program = self._program(problem, found, condensed, form)
+        start = _reparameterized(problem, form, made.draws)
+        return self._attempt(problem, found, program, start, condensed)
 
     def reweighted(self, failed: Attempt) -> Attempt:
         """From a wider proposal, and by the true likelihood if the condensed one missed that."""
@@ -162,8 +167,7 @@ class Sampler:
             failed.condensed, power=_POWER, weighs_exactly=not failed.is_exact_enough
         )
         program = self._program(problem, found, condensed, self.settings.parameterization)
-        draws = self._sample(problem, program, failed.draws.start, condensed)
-        return self._checked(problem, found, draws, condensed)
+        return self._attempt(problem, found, program, failed.draws.start, condensed)
 
     def over_pairs(self, problem: Problem, compressed: Attempt) -> Attempt:
         """With the starts, metric and step size of a compressed fit of the same parameters."""
@@ -171,4 +175,5 @@ class Sampler:
         program = self._program(problem, found, None, self.settings.parameterization)
         is_same = compressed.is_exact_enough and not earlier.problems
         start = replace(earlier.start, needs_warmup=not is_same)
-        return Attempt(problem, found, self._sample(problem, program, start, None), None, None)
+        given = (program, start, problem.report, self.sampling, self.search.rng, self.clock)
+        return Attempt(problem, found, sample(*given), None, None)
