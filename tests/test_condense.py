@@ -59,6 +59,15 @@ def test_a_normal_marginal_is_the_dense_one_and_probes_find_its_variances():
     assert doubt.degrees_of_freedom.sum() == pytest.approx(leverage.sum(), rel=0.05)
 
 
+def test_probes_find_how_the_determinant_follows_a_terms_multipliers():
+    marginal, state, study, _ = settled("normal", {5: 0.7, 40: 0.3}, 600)
+    system, multipliers = marginal.system, marginal.multipliers(state.given, state.sites)
+    change, before = 1e-6 * study.covariates["light"].to_numpy() ** 2, system.log_determinant()
+    expected = system.determinant_slope(1) @ change
+    system.factor([multipliers[0], multipliers[1] + change])
+    assert expected == pytest.approx(system.log_determinant() - before, rel=0.1)
+
+
 @pytest.mark.parametrize("levels", [20, 400])
 @pytest.mark.parametrize("family", ["bernoulli", "poisson", "negative_binomial", "student_t"])
 def test_other_marginals_agree_with_integration_on_a_grid(family, levels):

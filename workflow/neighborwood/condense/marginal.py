@@ -76,10 +76,13 @@ class Marginal:
     def only(self, keys: Collection[str]) -> "Marginal":
         return Marginal(self.bound, self.system, keys)
 
-    def factor(self, given: Given, sites: Sites) -> None:
+    def multipliers(self, given: Given, sites: Sites) -> list[np.ndarray]:
         root, terms = np.sqrt(sites.weight), self.bound.model.gaussians
         pairs = zip(terms, self._scales(given), strict=True)
-        self.system.factor([root * scale * np.ravel(term.leverage(given)) for term, scale in pairs])
+        return [root * scale * np.ravel(term.leverage(given)) for term, scale in pairs]
+
+    def factor(self, given: Given, sites: Sites) -> None:
+        self.system.factor(self.multipliers(given, sites))
 
     def explain(self, given: Given, sites: Sites) -> Explained:
         bound, root = self.bound, np.sqrt(sites.weight)

@@ -74,12 +74,15 @@ def _determinant_slopes(
 ) -> np.ndarray:
     """Where effects vary by level, the kernel also changes how well the data measure them."""
     model, slopes = surface.model, np.zeros(len(free))
-    if any(term.follows_kernel and term.key in marginal.integrated for term in model.gaussians):
-        kernel, logs = np.intersect1d(places, model.places(model.shaping_names)), []
+    terms = enumerate(model.gaussians)
+    varied = [at for at, term in terms if term.follows_kernel and term.key in marginal.integrated]
+    kernel = np.intersect1d(places, model.places(model.shaping_names))
+    if varied and len(kernel):
+        by_row = np.concatenate([marginal.system.determinant_slope(at) for at in varied])
+        effects, logs = effects_in(model, state.given.values), []
         for point in _nudged(free, kernel, 1e-4):
-            given = surface.given(point[None], effects_in(model, state.given.values))
-            marginal.factor(given, state.sites)
-            logs.append(marginal.system.log_determinant())
+            multipliers = marginal.multipliers(surface.given(point[None], effects), state.sites)
+            logs.append(by_row @ np.concatenate([multipliers[at] for at in varied]))
         slopes[kernel] = (np.array(logs[1:]) - logs[0]) / 1e-4
     return slopes[places]
 

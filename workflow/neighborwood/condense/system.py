@@ -93,6 +93,16 @@ class System:
             self._log_determinant = float(np.log(np.abs(pivots)).sum())
         return self._log_determinant
 
+    def determinant_slope(self, at: int) -> np.ndarray:
+        """Of the log determinant in each row's multiplier of one term, by random probes."""
+        own, slope = slice(*self.starts[at : at + 2]), np.zeros(self.n_rows)
+        for probe in self._probes[:_FEWEST_PROBES]:
+            prior_mean = np.zeros(self.n_levels)
+            prior_mean[own] = probe[own]
+            left = self.solve(np.zeros(self.n_rows), prior_mean)[1]
+            slope -= 2 * left * self.designs[at].spread(prior_mean[None, own])[0]
+        return slope / _FEWEST_PROBES
+
     def noise(self, rng: np.random.Generator) -> np.ndarray:
         """A draw of the effects about their mean."""
         return self.solve(rng.standard_normal(self.n_rows), rng.standard_normal(self.n_levels))[0]
