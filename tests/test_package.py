@@ -43,7 +43,8 @@ def test_the_wheel_fits_a_users_file_and_draws_a_figure(installed, project):
 
 
 def test_without_cmdstan_one_line_says_how_to_get_it(installed, project):
-    project.environment.pop("CMDSTAN")
+    for name in ("CMDSTAN", "NEIGHBORWOOD_CACHE", "XDG_CACHE_HOME"):
+        project.environment.pop(name, None)
     project.environment["HOME"] = str(project.folder)
     printed = project.call([installed, "results/compiled/neighborhood.txt"], succeeds=False)
     assert "conda install" in "\n".join(printed.splitlines()[-8:])

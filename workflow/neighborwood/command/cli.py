@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import os
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -68,7 +69,9 @@ def _python() -> str:
     """Snakemake puts this path in shell commands unquoted, so a space in it needs a way round."""
     if " " not in sys.prefix:
         return sys.executable
-    link = cache_folder() / "links" / hashlib.sha256(sys.prefix.encode()).hexdigest()[:16]
+    # The cache comes first, because a cluster's nodes can see it.
+    folder = Path(tempfile.mkdtemp()) if " " in str(cache_folder()) else cache_folder() / "links"
+    link = folder / hashlib.sha256(sys.prefix.encode()).hexdigest()[:16]
     link.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
         link.symlink_to(sys.prefix)
