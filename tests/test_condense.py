@@ -123,6 +123,12 @@ def test_the_stan_program_samples_what_the_check_judges(varied, monkeypatch):
     assert {"iter_warmup", "max_treedepth", "metric"} < set(detail(tree, "sampler"))
 
 
+def test_threads_change_no_integrated_effect(varied):
+    one, three = (fit_neighborhood(*varied, Sampling(draws=400), 1, threads) for threads in (1, 3))
+    assert one["posterior"].equals(three["posterior"])
+    assert detail(one, "condensed")["gaps"] == detail(three, "condensed")["gaps"]
+
+
 def test_far_rows_open_no_way_out_where_a_variance_has_grown(monkeypatch):
     """Hardly any plant of 20 species dies, so the likelihood levels off in the intercept."""
     made, kept = [], attempt.Attempt

@@ -7,6 +7,7 @@ import numpy as np
 from neighborwood.condense.condensed import Condensed
 from neighborwood.condense.surface import Surface, kernels_at
 from neighborwood.model.names import Values, spaced, take
+from neighborwood.model.terms.base import Given
 from neighborwood.neighbors.segments import Segments
 
 # The sd of the likelihood's relative error bounds the error of any posterior mean, in its sds.
@@ -81,14 +82,20 @@ def check_exactness(
         moments[name][:n_draws] = reported
     values = model.in_units(standardized | moments) | levels
     true, missed = np.full((2, len(points)), np.nan)
-    for at in np.flatnonzero(np.isfinite(sum(map(values.__getitem__, model.scalars)))):
+    usable = np.flatnonzero(np.isfinite(sum(map(values.__getitem__, model.scalars)))).tolist()
+
+    def given_at(one: slice) -> Given:
+        return bound.given(take(values, one), crowding[one])
+
+    if condensed:
+        true[usable] = condensed.true_log_likelihood(given_at, usable)
+    for at in usable:
         one = slice(at, at + 1)
-        given = bound.given(take(values, one), crowding[one])
+        given = given_at(one)
         held = condensed.held if condensed else {}
         linked = bound.predictor({**held, **given.values}, given.crowding)
         compressed = surface.predictor(points[one], held | take(levels, one))
         if condensed:
-            true[at] = condensed.true_log_likelihood(given)
             errors = linked - compressed + condensed.anchoring_error(points[one], take(levels, one))
             state = condensed.peak.state
             missed[at] = (errors * (state.score - state.sites.weight * errors / 2)).sum()

@@ -1,5 +1,6 @@
 """A model's likelihood, condensed about its peak, and the way back to the integrated effects."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -16,6 +17,7 @@ from neighborwood.condense.slopes import by_level, leverage_columns
 from neighborwood.condense.spreads import fit_likelihood
 from neighborwood.condense.surface import Surface, effects_in
 from neighborwood.condense.system import Doubt
+from neighborwood.condense.team import Team
 from neighborwood.model.names import Values, take
 from neighborwood.model.terms.base import Given
 
@@ -70,6 +72,7 @@ class Condensed:
     anchors: Anchors
     likelihood: Likelihood
     skew: Skew | None
+    threads: int
     power: float = 1.0
     """Below 1, the sampler gets a wider likelihood, and reweighting takes that back."""
     weighs_exactly: bool = False
@@ -86,6 +89,7 @@ class Condensed:
         guards: np.ndarray,
         tolerance: float,
         rng: np.random.Generator,
+        threads: int,
     ) -> Self:
         """Good at `typical` points, which are like posterior draws, and out to `remote` ones."""
         model, points = surface.model, np.vstack([typical, remote])
@@ -110,12 +114,12 @@ class Condensed:
         skew = None if model.family.is_gaussian else Skew.of(marginal, state, anchors, rng)
         sloped = [t for t in model.gaussians if t.is_slope and t.key in marginal.integrated]
         slopes = by_level(marginal, state, anchors, sloped[0], varied) if sloped else None
-        likelihood = fit_likelihood(surface, marginal, peak, anchors, slopes)
+        likelihood = fit_likelihood(surface, marginal, peak, anchors, slopes, threads)
         if skew:
             moves = likelihood.expected(points, effects_in(model, state.given.values))
             far_rows = Skew.of_far_rows(marginal, state, anchors, moves)
             likelihood = replace(likelihood, far_rows=far_rows)
-        return cls(surface, marginal, peak, anchors, likelihood, skew)
+        return cls(surface, marginal, peak, anchors, likelihood, skew, threads)
 
     @cached_property
     def held(self) -> dict[str, np.ndarray]:
@@ -158,9 +162,11 @@ class Condensed:
             moves = self.moves(free, levels)
             skew = self.skew(self.likelihood.felt(free, moves)) if self.skew else 0
             return self.likelihood(free, moves) + skew
-        each = (slice(at, at + 1) for at in range(len(free)))
-        points = (self.surface.given(free[at], take(levels, at)) for at in each)
-        return np.array([self.true_log_likelihood(one, self.peak.state.doubt) for one in points])
+
+        def given(at: slice) -> Given:
+            return self.surface.given(free[at], take(levels, at))
+
+        return self.true_log_likelihood(given, range(len(free)), self.peak.state.doubt)
 
     def log_weights(self, free: np.ndarray, levels: Values) -> np.ndarray:
         """Not a number for the draws that are passed over."""
@@ -173,10 +179,18 @@ class Condensed:
         logs[weighed] = self.log_likelihood(free, levels) - self.sampled.at(free, levels)
         return logs
 
-    def true_log_likelihood(self, given: Given, doubt: Doubt | None = None) -> float:
-        given = given._replace(values={**self.held, **given.values})
-        state = self.marginal.settle(given, self.peak.state.better_sites, doubt)
-        return state.log_likelihood + self.marginal.oversight(state)
+    def true_log_likelihood(
+        self, given: Callable[[slice], Given], points: Sequence[int], doubt: Doubt | None = None
+    ) -> np.ndarray:
+        """`given` makes one point at a time, since each is as large as the data."""
+
+        def settled(marginal: Marginal, at: int) -> float:
+            one = given(slice(at, at + 1))
+            one = one._replace(values={**self.held, **one.values})
+            state = marginal.settle(one, self.peak.state.better_sites, doubt)
+            return state.log_likelihood + marginal.oversight(state)
+
+        return np.array(Team(self.marginal, self.threads).map(settled, points))
 
     def draw_effects(
         self, free: np.ndarray, levels: Values, kept: Values, rng: np.random.Generator
@@ -203,13 +217,16 @@ class Condensed:
             state = self.marginal.settle(given, self.peak.state.better_sites)
             pushes = np.sqrt(state.sites.weight) * self.anchors.directions[:leading]
             n_noises = int(noises * members.mean()) + 4
-            parts = [-system.solve(push)[0] for push in pushes]
-            parts += [system.noise(rng) / np.sqrt(n_noises) for _ in range(n_noises)]
+            parts = np.empty((leading + n_noises, system.n_levels), np.float32)
+            for at, push in enumerate(pushes):
+                parts[at] = -system.solve(push)[0]
+            for noise in parts[leading:]:
+                noise[:] = system.noise(rng) / np.sqrt(n_noises)
             amounts = np.zeros((len(free), len(parts)), np.float32)
             amounts[:, :leading] = moves - self.moves(center, means)[:, :leading]
             amounts[members, leading:] = rng.standard_normal((members.sum(), n_noises))
-            for key, part in self.marginal.effects(given, np.array(parts)).items():
+            for key, part in self.marginal.effects(given, parts).items():
                 chosen = members[kept[key]]
-                varied = amounts[kept[key][chosen]] @ part.astype(np.float32)
+                varied = amounts[kept[key][chosen]] @ part
                 effects[key][chosen] = state.given.values[key] + varied
         return effects

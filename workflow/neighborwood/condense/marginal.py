@@ -58,7 +58,9 @@ class Marginal:
 
     def _scales(self, given: Given) -> list[float]:
         terms = self.bound.model.gaussians
-        return [term.scale(given.values)[0] * (term.key in self.integrated) for term in terms]
+        return [
+            float(term.scale(given.values)[0]) * (term.key in self.integrated) for term in terms
+        ]
 
     def effects(self, given: Given, standard: np.ndarray) -> dict[str, np.ndarray]:
         """By key, from standardized ones of shape (draw, every level)."""

@@ -6,6 +6,7 @@ slopes.py leaves out.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from neighborwood.condense.marginal import Marginal, State
 from neighborwood.condense.peak import Peak
 from neighborwood.condense.slopes import Slopes
 from neighborwood.condense.surface import Surface, effects_in
+from neighborwood.condense.team import Team
 from neighborwood.model.families import VARIANCE_POWERS
 
 # In standard deviations, and the least that each may leave of a variance.
@@ -118,7 +120,7 @@ def _score(likelihood: Likelihood, probe: _Probe) -> np.ndarray:
 
 @dataclass(frozen=True)
 class _Fitter:
-    probe: Callable[[np.ndarray, bool], _Probe]
+    probe: Callable[[list[tuple[np.ndarray, bool]]], list[_Probe]]
     center: _Probe
     axes: list[_Axis]
 
@@ -163,7 +165,7 @@ class _Fitter:
         first, second = pair
         both = [first[a].free + second[1 - a].free - self.center.free for a in range(2)]
         products = warp(likelihood.growth(np.array(both)), likelihood.floor)[:, at].prod(axis=1)
-        missed = self.remainder(likelihood, [self.probe(free, False) for free in both])
+        missed = self.remainder(likelihood, self.probe([(free, False) for free in both]))
         # What each parabola misses on its own axis is no part of it.
         alone = self.remainder(likelihood, [*first[:2], *second[:2]])
         return (alone.sum() - missed.sum()) / products.sum()
@@ -175,6 +177,7 @@ def fit_likelihood(
     peak: Peak,
     anchors: Anchors,
     slopes: Slopes | None,
+    threads: int,
 ) -> Likelihood:
     """`peak.state` has to be that of this marginal."""
     marginal.factor(peak.state.given, peak.state.sites)
@@ -184,7 +187,9 @@ def fit_likelihood(
     at_peak = anchors.to_directions @ anchored.predictor(peak.free[None], effects)[0]
     exact = surface.model.places([term.sd.name for term in slopes.terms] if slopes else [])
 
-    def read(free: np.ndarray, state: State, measures_covariance: bool) -> _Probe:
+    def read(
+        marginal: Marginal, free: np.ndarray, state: State, measures_covariance: bool
+    ) -> _Probe:
         covariance = None
         if measures_covariance:
             pulled = marginal.pulled(state, leading)
@@ -195,9 +200,10 @@ def fit_likelihood(
             free, expected, state.log_likelihood + marginal.oversight(state), score, covariance
         )
 
-    def probe(free: np.ndarray, measures_covariance: bool) -> _Probe:
+    def probe(marginal: Marginal, wanted: tuple[np.ndarray, bool]) -> _Probe:
+        free, measures_covariance = wanted
         state = marginal.settle(surface.given(free[None], effects), peak.state.better_sites)
-        return read(free, state, measures_covariance)
+        return read(marginal, free, state, measures_covariance)
 
     axes = [
         axis._replace(is_exact=True, floor=max(axis.floor, _STRAIGHT_FLOOR))
@@ -206,7 +212,11 @@ def fit_likelihood(
         for axis in _axes(marginal, peak)
     ]
     by_slopes = _slope_shares(marginal, peak.state, leading, axes)
-    fitter = _Fitter(probe, read(peak.free, peak.state, False), axes)
+    fitter = _Fitter(
+        partial(Team(marginal, threads).map, probe),
+        read(marginal, peak.free, peak.state, False),
+        axes,
+    )
     places, count = np.array([axis.place for axis in axes], dtype=int), len(axes)
     precision = np.linalg.inv(peak.covariance[np.ix_(places, places)])
     widths = precision.diagonal() ** -0.5
@@ -218,13 +228,15 @@ def fit_likelihood(
     # Effects follow the kernel as in the posterior, or a probe would measure the family's skew.
     directions = precision @ peak.covariance[places]
     probes = [
-        [
-            probe(
-                peak.free + departure * direction,
-                axis.is_variance and not axis.is_exact and at < 2,
-            )
-            for at, departure in enumerate(_departures(axis, width))
-        ]
+        fitter.probe(
+            [
+                (
+                    peak.free + departure * direction,
+                    axis.is_variance and not axis.is_exact and at < 2,
+                )
+                for at, departure in enumerate(_departures(axis, width))
+            ]
+        )
         for axis, width, direction in zip(axes, widths, directions, strict=True)
     ]
     base = Likelihood(

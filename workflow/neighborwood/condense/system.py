@@ -5,7 +5,8 @@ matrix [[I, A'], [A, -I]]. It keeps one pattern of entries, so it is ordered onl
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 import qdldl
@@ -39,13 +40,22 @@ class System:
         indices = np.concatenate([np.arange(self.n_levels), by_row.ravel()])
         parts = (np.ones(len(indices)), indices, np.concatenate([np.arange(self.n_levels), ends]))
         self._upper = csc_matrix(parts, shape=(size, size))
-        self._entries = self._upper.data[self.n_levels :].reshape(by_row.shape)
         self._entries[:, -1] = -1
         self._columns = np.cumsum([0, *(design.level.shape[1] for design in designs)])
         self._solver: qdldl.Solver | None = None
         # The same probes every time, so that what they estimate changes smoothly.
         count = np.clip(_PROBED_ENTRIES // by_row.size, _FEWEST_PROBES, _MOST_PROBES)
         self._probes = 2 * rng.integers(2, size=(count, size), dtype=np.int8) - 1
+
+    @property
+    def _entries(self) -> np.ndarray:
+        return self._upper.data[self.n_levels :].reshape(self.n_rows, -1)
+
+    def twin(self) -> Self:
+        """With the same probes, and a factorization of its own."""
+        twin = copy(self)
+        twin._upper, twin._solver = self._upper.copy(), None
+        return twin
 
     def factor(self, multipliers: Sequence[np.ndarray]) -> None:
         """A is each design with its rows times these. Zeros leave a term out."""

@@ -143,7 +143,9 @@ class Sampler:
                     found.remote,
                     guards(problem.model, found.peak.free, found.remote),
                 )
-                condensed = Condensed.of(found.surface, marginal, found.peak, *points, error, rng)
+                condensed = Condensed.of(
+                    found.surface, marginal, found.peak, *points, error, rng, self.threads
+                )
         program = self._program(problem, found, condensed, "auto")
         with self.clock.stage("starts"):
             guesses = problem.points(np.vstack([found.peak.free, found.rivals]))
