@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from neighborwood.base.study import varies_by_species
 from neighborwood.checks.results import Results
 from neighborwood.config.model import COUNT_FAMILIES
 from neighborwood.page.common import FitRecord
@@ -86,6 +87,13 @@ class Analysis(Results):
     def held_out(self) -> str:
         """What leave-one-out leaves out."""
         return f"{self.held_out_group} group" if self.held_out_group else self.subject
+
+    @property
+    def level(self) -> str:
+        """What the effects vary by, if they do."""
+        if "effect_group" not in self.study.focal:
+            return ""
+        return "species" if varies_by_species(self.study) else "level"
 
     @property
     def outcome(self) -> str:

@@ -66,6 +66,7 @@ def _grounds(analysis: Analysis) -> str:
 
 def _existence(analysis: Analysis) -> Finding:
     evidence = analysis.evidence
+    in_average = analysis.level and f" in the average {analysis.level}"
     answers: dict[str, tuple[str, str, Tone]] = {
         "clear": (
             f"Yes: {_direction(analysis)}.",
@@ -78,7 +79,7 @@ def _existence(analysis: Analysis) -> Finding:
             "caution",
         ),
         "none": (
-            "There is no evidence for a neighbor effect.",
+            f"There is no evidence for a neighbor effect{in_average}.",
             "That does not show that there is none: the design may be too small to detect it.",
             "result",
         ),
@@ -124,21 +125,26 @@ def _sizes(analysis: Analysis) -> list[Finding]:
     detail = f"This is the average over the {analysis.subject}s, whose observed mean is "
     detail += percent(mean) if analysis.is_share else with_unit(number(mean), unit)
     detail += " over the whole interval." if "interval" in analysis.study.focal else "."
+    if analysis.level:
+        detail += f" A common {analysis.level} counts more here than in the verdict above."
     detail += " The figure has the other classes." * (len(each) > 4)
     findings = [Finding("How large is the effect?", answer, detail, section=EFFECT)]
     if analysis.study.tells_conspecifics:
         direction = "lower" if quoted.loc[CONTRAST, "median"] < 0 else "higher"
         claim = f"a conspecific neighbor leaves {analysis.outcome} {direction} than a "
         claim += "heterospecific one does."
+        verdict = analysis.evidence_of_difference.verdict
         answer = {
             "clear": f"Yes: {claim}",
             "weak": f"The evidence is weak: {claim}",
             "none": "The data do not tell conspecific from heterospecific neighbors.",
-        }[analysis.evidence_of_difference.verdict]
+        }[verdict]
         detail = (
             f"At that distance{f', with both of size {sizes[CONTRAST]}' * analysis.weighs_sizes}, "
         )
         detail += f"the difference is {said[CONTRAST]}."
+        if verdict == "none" and quoted.loc[CONTRAST, ["low", "high"]].prod() > 0:
+            detail += " That alone is not enough, without evidence for an effect."
         findings.append(Finding("Do conspecifics differ?", answer, detail, section=EFFECT))
     return findings
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from neighborwood.base.study import ONE_CLASS, varies_by_species
+from neighborwood.base.study import ONE_CLASS
 from neighborwood.effects.comparable import ABUNDANCE
 from neighborwood.effects.one_more import CONTRAST
 from neighborwood.page.parts import Finding, Part, Section, Table
@@ -89,7 +89,7 @@ def level_chapter(analysis: Analysis) -> Chapter:
     if analysis.assessment.by_level.empty:
         return Chapter(_sensitivity(analysis), Section(BY_LEVEL, []))
     effects, trends = _leading(analysis), analysis.assessment.trends
-    levels = "species" if varies_by_species(analysis.study) else "levels"
+    levels = analysis.level.replace("level", "levels")
     findings = [_spread(analysis, effects, levels), *_sensitivity(analysis)]
     findings += [_trend(analysis, effects, trend) for _, trend in trends.iterrows()]
     label = f"change in {analysis.linked}"
@@ -102,7 +102,7 @@ def level_chapter(analysis: Analysis) -> Chapter:
     shown = effects.nlargest(_MOST_ROWS, "measurements")
     parts.append(analysis.picture("effects_by_level", by_level(shown, label), caption + which))
     table = shown.drop(columns=["neighbor", "size", "distance"])
-    names = {"level": levels.replace("levels", "level"), "low": "2.5%", "high": "97.5%"}
+    names = {"level": analysis.level, "low": "2.5%", "high": "97.5%"}
     parts.append(Table(table.rename(columns=names), f"{caption}{which} effects.csv has all."))
     return Chapter(findings, Section(BY_LEVEL, parts))
 
