@@ -37,6 +37,7 @@ class _Axis(NamedTuple):
     floor: float
     is_variance: bool
     is_rough: bool
+    varies_effect: bool
     is_exact: bool = False
     """Whether slopes.py gives nearly all of its likelihood."""
 
@@ -51,14 +52,14 @@ class _Probe(NamedTuple):
 
 def _axes(marginal: Marginal, peak: Peak) -> list[_Axis]:
     model, found = marginal.bound.model, {}
-    straight = (_STRAIGHT_POWER, _STRAIGHT_FLOOR, False, False)
+    straight = (_STRAIGHT_POWER, _STRAIGHT_FLOOR, False, False, False)
     for term, floor in zip(model.gaussians, peak.floors, strict=True):
         if term.key in marginal.integrated:
-            found[term.sd.name] = (2.0, floor, True, term.is_nuisance)
+            found[term.sd.name] = (2.0, floor, True, term.is_nuisance, term.varies_effect)
             found |= dict.fromkeys(model.shaping_names if term.follows_kernel else [], straight)
     for name in (scalar.name for scalar in model.family.scalars):
         is_variance = name in VARIANCE_POWERS
-        found[name] = (VARIANCE_POWERS[name], 0.01, True, False) if is_variance else straight
+        found[name] = (VARIANCE_POWERS[name], 0.01, True, False, False) if is_variance else straight
     places = model.places(list(found))
     return [_Axis(place, *rest) for place, rest in zip(places, found.values(), strict=True)]
 
@@ -66,6 +67,9 @@ def _axes(marginal: Marginal, peak: Peak) -> list[_Axis]:
 def _departures(axis: _Axis, width: float) -> np.ndarray:
     warped = np.minimum(_STEPS * width * abs(axis.power) * (1 - axis.floor), np.abs(_STEPS) / 2)
     departures = np.log(np.maximum(1 + unwarp(warped, axis.floor), _LEAST_LEFT)) / axis.power
+    if axis.varies_effect:
+        # Where effects hardly vary, the likelihood falls only far above the peak.
+        departures[2] = max(departures[2], _STEPS[2] * width)
     return departures[: 2 if axis.is_rough else None]
 
 
