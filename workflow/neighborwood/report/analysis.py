@@ -108,7 +108,7 @@ class Analysis(Results):
         family = self.model.family
         if self.is_share:
             return "minus log hazard" if family.link else "log odds"
-        return "log " * (not family.is_additive) + self.response
+        return "log " * (family.name == "lognormal" or not family.is_additive) + self.response
 
     @property
     def weighs_sizes(self) -> bool:
