@@ -24,6 +24,8 @@ from neighborwood.sampling.program import Program, Run
 from neighborwood.sampling.starts import Start, find_modes, start_near
 
 _COSTLY_ATTEMPTS, _POWER = 3, 0.8
+# Weights that scatter less than this keep three quarters of the draws' worth.
+_NEAR_GAP = 0.5
 
 
 @dataclass(frozen=True)
@@ -162,12 +164,12 @@ class Sampler:
         return self._attempt(problem, found, program, start, condensed)
 
     def reweighted(self, failed: Attempt) -> Attempt:
-        """From a wider proposal, and by the true likelihood if the condensed one missed that."""
-        assert failed.condensed
+        """By the true likelihood if that was missed, and from a wider proposal unless barely."""
+        assert failed.condensed and failed.exactness
         problem, found = failed.problem, failed.found
-        condensed = replace(
-            failed.condensed, power=_POWER, weighs_exactly=not failed.is_exact_enough
-        )
+        missed = not failed.is_exact_enough
+        barely = missed and failed.gap <= _NEAR_GAP and not failed.exactness.shuts_out_mass
+        condensed = replace(failed.condensed, power=1 if barely else _POWER, weighs_exactly=missed)
         program = self._program(problem, found, condensed, self.settings.parameterization)
         return self._attempt(problem, found, program, failed.draws.start, condensed)
 

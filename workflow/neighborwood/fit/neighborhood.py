@@ -73,7 +73,7 @@ class _Fit:
             if made[-1].exactness and not made[-1].exactness.blames_compression:
                 break
         if is_condensed and (made[-1].draws.problems or not made[-1].is_exact_enough):
-            log.info("Sampling a wider likelihood, and reweighting its draws")
+            log.info("Sampling again, to reweight the draws")
             made.append(self.sampler.reweighted(made[-1]))
         return made
 

@@ -96,6 +96,12 @@ def sample(
     `weigh` gives the log of the wanted density over the program's, at each draw.
     `is_worth_it` says, of a first attempt that missed, whether to make more.
     """
+
+    def diagnosed(run: Run, divergences: int) -> tuple[Values, Diagnostics]:
+        with clock.stage("diagnostics"):
+            values = report(run.variables)
+            return values, Diagnostics.of(values, divergences)
+
     if start.step_size is None:
         with clock.stage("pilot"):
             start = _pilot(program, start, sampling.adapt_delta, rng)
@@ -108,13 +114,13 @@ def sample(
             seconds = cpu_seconds() - began
             start = start.after(run, adapt_delta)
         divergences, tail = run.divergences, None
-        if weigh:
+        values, diagnostics = diagnosed(run, divergences)
+        # Weights can cost minutes, and mend no chain.
+        if weigh and (attempt == attempts or not diagnostics.problems):
             with clock.stage("reweighting"):
                 log_weights = weigh(run).reshape(run.free.shape[:2])
                 run, tail = run.take(resampled(log_weights, rng)), pareto_k(log_weights)
-        with clock.stage("diagnostics"):
-            values = report(run.variables)
-            diagnostics = Diagnostics.of(values, divergences)
+            values, diagnostics = diagnosed(run, divergences)
         result = Draws(values, run, diagnostics, start, attempt, seconds, tail)
         # More draws cannot mend weights with a heavy tail.
         if not diagnostics.problems or result.problems != diagnostics.problems:
