@@ -10,6 +10,7 @@ functions {
   #include functions/priors.stan
   #include functions/scalars.stan
   #include functions/kernels.stan
+  #include functions/sources.stan
   #include functions/layouts.stan
   #include functions/neighbors.stan
   #include functions/groups.stan
@@ -49,7 +50,19 @@ data {
   array[n_estimated] int<lower=0, upper=n_classes> per_class;  // whose crowding standardizes it
   vector[n_distances] distance;
   vector[n_sizes] log_size;
-  // Their layout. The arrays of the other two are empty.
+  // Sources of seed: what else decides their weight, and the plants whose status was seen.
+  int<lower=0> n_traits, n_statuses;
+  matrix[n_sizes, n_traits] traits;
+  array[n_traits ? n_traits + 1 : 0] int<lower=1, upper=n_scalars> fecundity_id;
+  vector[n_statuses] status_log_size;
+  array[n_statuses] int<lower=0> n_mature, n_seen;
+  // Ground whose sources are not summed one by one. The compressed layout has it within.
+  int<lower=0> n_rings, n_audiences;
+  vector[n_rings] ring;
+  array[n_rings ? 2 : 0] matrix[n_rows, n_rings] ring_areas;
+  array[n_rings ? n_classes : 0] matrix[n_audiences, n_sizes] source_density;
+  array[n_rings ? n_rows : 0] int<lower=1, upper=n_audiences> audience;
+  // The layout. The arrays of the other two are empty.
   int<lower=0, upper=n_classes> n_matrices, n_segmented, n_compressed;
   int<lower=0> n_pairs, n_weighted, n_coordinates;
   array[n_matrices, n_matrices ? n_rows * n_sizes : 0] int<lower=1, upper=n_distances + 1> cell;
@@ -148,8 +161,9 @@ transformed parameters {
     array[n_classes] vector[n_rows] crowding;
     (crowding, crowding_mean, crowding_sd) = sum_neighbors(
       kernel, distance, scalars[decay_id], scalars[shape_id],
-      size_weights(log_size, scalars[size_exponent_id]),
-      n_rows, cell, pair, pair_weight, neighbor, position, n_neighbors, projection, vectors);
+      plant_weights(log_size, scalars[size_exponent_id], traits, scalars[fecundity_id]),
+      n_rows, cell, pair, pair_weight, neighbor, position, n_neighbors, projection, vectors,
+      ring, ring_areas, source_density, audience, scalars[fecundity_id]);
     (crowding, center, spread) = bend_crowding(crowding, crowding_mean, crowding_sd, scalars, power_id);
     vector[n_spreads] growth = expm1(spread_power .* (free[spread_id] - spread_center));
     scalars = gauge_jacobian(scalars, effect_id, linear_id, crowding, center, spread, gauge,
@@ -211,6 +225,7 @@ transformed parameters {
 }
 model {
   target += log_likelihood;
+  target += observe_maturity(n_mature, n_seen, status_log_size, scalars[fecundity_id]);
   target += levels_prior(level_effect, scalars[sd_id], first_level, last_level);
   default_priors_lp(scalars, priors, prior_is_users, about_id);
   if (sum(prior_is_users)) {

@@ -82,8 +82,8 @@ class Built:
         drawn = np.concatenate([drawn, drawn[0] + rng.normal(0, 0.05, (20, size))])
         self.points, basis, projection = drawn if points is None else points, None, None
         if settings.neighbors:
-            basis = Basis.of(study, self.segments, model.neighbors, fineness=1.5)
             kernels = kernels_at(model, self.points[:, : len(model.scalars)])
+            basis = Basis.of(study, self.segments, model.neighbors, kernels, fineness=1.5)
             projection = Projection.of(basis, kernels, 1e-9)
         with np.errstate(all="ignore"):
             peak = Search(self.bound, np.random.default_rng(0), Clock()).roughly(basis).peak

@@ -30,8 +30,11 @@ vector lognormal_kernel(data vector distance, real decay, real shape) {
          ./ ((2 * pi()) ^ 1.5 * shape * square(distance));
 }
 
-vector size_weights(data vector log_size, real size_exponent) {
-  return exp(size_exponent * log_size);
+/** Seeds per unit of area, for each seed released. `decay` is the mean distance traveled. */
+vector exponential_power_kernel(data vector distance, real decay, real shape) {
+  real log_scale = log(decay) + lgamma(2 / shape) - lgamma(3 / shape);
+  return shape / (2 * pi())
+         * exp(-2 * log_scale - lgamma(2 / shape) - exp(shape * (log(distance) - log_scale)));
 }
 
 vector kernel_weights(int kernel, data vector distance, real decay, real shape) {
@@ -42,5 +45,6 @@ vector kernel_weights(int kernel, data vector distance, real decay, real shape) 
   if (kernel == 5) return ones_vector(size(distance));
   if (kernel == 6) return two_dt_kernel(distance, decay, shape);
   if (kernel == 7) return lognormal_kernel(distance, decay, shape);
+  if (kernel == 8) return exponential_power_kernel(distance, decay, shape);
   fatal_error("No kernel has the code ", kernel);
 }

@@ -47,13 +47,16 @@ vector compressed_sums(vector weight, vector size_weight, data matrix projection
  * @param decay of each class
  * @param pair_weight how much each pair counts; empty if all count alike
  * @param vectors turn the compressed coordinates into crowding at the rows
+ * @param density of each class, takes the plants to a unit of area for each `audience` of rows
  * @return crowding, and its mean and standard deviation over all focal rows
  */
 tuple(array[] vector, vector, vector) sum_neighbors(
     int kernel, data vector distance, vector decay, real shape, vector size_weight, int n_rows,
     array[,] int cell, array[] int pair, data vector pair_weight,
     array[] int neighbor, array[,] int position, array[,] int count,
-    data array[] matrix projection, data array[] matrix vectors) {
+    data array[] matrix projection, data array[] matrix vectors, data vector ring,
+    data array[] matrix ring_areas, data array[] matrix density, array[] int audience,
+    vector fecundity) {
   int n_classes = size(cell) + size(count) + size(projection);
   array[n_classes] vector[n_rows] sums;
   vector[n_classes] center, spread;
@@ -69,6 +72,10 @@ tuple(array[] vector, vector, vector) sum_neighbors(
     } else {
       sums[c] = size(cell) ? matrix_sums(weight, size_weight, cell[c])
                 : segment_sums(weight[pair], neighbor_weight, position[c], count[c]);
+      if (size(ring)) {
+        sums[c] += from_ground(kernel_weights(kernel, ring, decay[c], shape), ring_areas,
+                               (density[c] * size_weight)[audience], fecundity[3]);
+      }
       center[c] = mean(sums[c]);
       spread[c] = sd(sums[c]) * sqrt(1 - 1.0 / n_rows);
     }

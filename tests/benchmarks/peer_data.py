@@ -13,8 +13,8 @@ from neighborwood.config.priors import Prior
 from neighborwood.fit.layouts import layout_data
 from neighborwood.model import names
 from neighborwood.model.bound import Bound
-from neighborwood.model.crowding import log_sizes
 from neighborwood.model.families import FAMILY_CODES
+from neighborwood.model.fecundity import log_sizes
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.scalars import Scalar
 from neighborwood.neighbors.segments import Segments
@@ -113,7 +113,9 @@ class Workload:
         """The same posterior with our compression, fitted to our draws."""
         term, total = self.bound.model.neighbors, names.count(self.values)
         points = term.points(names.take(self.values, names.spaced(total, 200)))
-        projection = Projection.of(Basis.of(self.bound.study, self.segments, term), points, 1e-4)
+        projection = Projection.of(
+            Basis.of(self.bound.study, self.segments, term, points), points, 1e-4
+        )
         data = layout_data(Surface(self.bound, projection), None, "compressed")
         return (data | self._shared(self.bound)) | {
             "n_distance_nodes": data["n_distances"],

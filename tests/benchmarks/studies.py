@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from benchmarks import agreement, patches, placebo
+from benchmarks import agreement, patches, placebo, seed_traps
 
 _HABITATS = ("estimated", "none")
 
@@ -33,6 +33,7 @@ CASES = {
     "agreement": [[partial(agreement.agreement, design)] for design in agreement.DESIGNS],
     "placebo": list(map(_placebo_cases, placebo.DATASETS)),
     "habitat": list(map(_patch_cases, patches.DESIGNS)),
+    "dispersal": [[partial(seed_traps.intervals, number) for number in range(100)]],
 }
 
 
@@ -88,7 +89,18 @@ def _habitat_table(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _dispersal_table(rows: pd.DataFrame) -> pd.DataFrame:
+    judged = _judged(rows).eval("ratio = estimate / truth").eval("span = high / low")
+    table = judged.groupby(["quantity", "rank"]).agg(
+        converged=("ratio", "size"),
+        misses_truth=("misses_truth", "sum"),
+        estimate_over_truth=("ratio", "median"),
+        high_over_low=("span", "median"),
+    )
+    return table.assign(replicates=rows["replicate"].nunique()).reset_index()
+
+
 def tabulate(study: str, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.sort_values("case", kind="stable", ignore_index=True).drop(columns="case")
-    tables = {"placebo": _placebo_table, "habitat": _habitat_table}
+    tables = {"placebo": _placebo_table, "habitat": _habitat_table, "dispersal": _dispersal_table}
     return tables[study](rows) if study in tables else rows

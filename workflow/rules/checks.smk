@@ -1,7 +1,14 @@
 # Leave-one-out and checks of every fit; cross-validation, power and predictions on request.
 
 from neighborwood.config.checks import batches
-from neighborwood.plan.requests import compared, fold_settings, map_file, power_settings, ranked
+from neighborwood.plan.requests import (
+    compared,
+    fold_settings,
+    map_file,
+    power_settings,
+    ranked,
+    tables_of,
+)
 
 
 rule assess:
@@ -55,18 +62,18 @@ rule compare:
 
 
 rule tabulate_effects:
-    """The best scenario's effect for each level of `effect_varies_by`, on a common footing."""
+    """Of the best scenario: each level's effect on a common footing, or its seeds' dispersal."""
     input:
         comparison=rules.compare.output.comparison,
     output:
         table=report(
-            "results/{dataset}/effects.csv",
+            "results/{dataset}/{table,effects|dispersal}.csv",
             caption="../report/effects.rst",
-            category="Checks",
-            labels={"dataset": "{dataset}", "check": "effects by level"},
+            category="Estimates",
+            labels={"dataset": "{dataset}", "table": "{table}"},
         ),
     log:
-        "results/logs/{dataset}/tabulate_effects.log",
+        "results/logs/{dataset}/tabulate_{table}.log",
     wildcard_constraints:
         dataset=STEM_MAPS,
     localrule: True
@@ -78,10 +85,7 @@ rule tabulate_effects:
         "../scripts/tabulate_effects.py"
 
 
-DATASET_OUTPUTS.append(
-    lambda one: [f"results/{one.name}/effects.csv"]
-    * bool(not one.is_records and one.entry.effect_varies_by)
-)
+DATASET_OUTPUTS.append(lambda one: [f"results/{one.name}/{table}.csv" for table in tables_of(one)])
 
 
 rule fit_fold:

@@ -52,6 +52,9 @@ class Recipe:
     """What is taken from each factor of a product."""
     groups: list[str] = field(default_factory=list)
     """Those that the entry names."""
+    source_coding: dict[str, list[str]] = field(default_factory=dict)
+    source_means: dict[str, float] = field(default_factory=dict)
+    """Of the covariates of fecundity."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ WITH_TOTAL = ("conspecific", "total")
 ONE_CLASS = ("all",)
 # The covariates that are part of habitat.
 DENSITIES = ("own density", "own density, finer", "own density, squared")
+SOURCE = "source "
+"""Starts the name of the plants' column that holds a covariate of fecundity, centered."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,10 @@ class Study:
     abundance      the number of plants of the focal species on the map
     """
     plants: pd.DataFrame
-    """A row a possible neighbor: x, y, plot, stand, individual, size, species, neighbor_class."""
+    """A row a possible neighbor: x, y, plot, stand, individual, size, species, neighbor_class.
+
+    A source of seed may have `seen_mature`, which is 1 or 0.
+    """
     covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Numbers, a row a focal row. A column's name is the name of its `coef[...]`."""
     groups: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -81,6 +86,13 @@ class Study:
     smooths: tuple[str, ...] = ()
     slopes: tuple[tuple[str, str], ...] = ()
     """Covariates, each with a group among whose levels its slope varies."""
+    source_covariates: tuple[str, ...] = ()
+    matures: bool = False
+    """Whether a source's chance of bearing seed rises with its size."""
+    statuses: tuple[tuple[float, int, int], ...] = ()
+    """For each size: how many plants were seen to be mature, and of how many."""
+    mapped_areas: dict[str, list[list[float]]] = field(default_factory=dict)
+    """The corners of each plot, where seed from beyond them is allowed for."""
     larger_only: bool = False
     sigma_scales_with_size: bool = False
     sigma_varies_by_species: bool = False
@@ -105,6 +117,15 @@ class Study:
         """What a neighbor can be. Each has its class, but heterospecifics may have the total's."""
         own = self.classes[: len(self.classes) - len(self.weightings)]
         return CONSPECIFIC_CLASSES if self.tells_conspecifics else own
+
+    @property
+    def twins(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first of each set of rows with the same neighbors, and each row's set."""
+        if not self.mapped_areas:
+            return (np.arange(len(self.focal)),) * 2
+        keys = self.focal.filter(["stand", "plot", "x", "y", "species"])
+        twin = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
+        return np.unique(twin, return_index=True)[1], twin
 
     def select(self, rows: np.ndarray) -> Self:
         """The study with these focal rows only, in ascending order, and every neighbor."""

@@ -13,6 +13,7 @@ from neighborwood.checks.held_out import own_levels, unit_log_likelihood, with_h
 from neighborwood.checks.placebo import HeldKernel
 from neighborwood.checks.predictive import PREDICTED, predictive_checks, rank_residuals
 from neighborwood.effects.comparable import effects_among_species, effects_by_level
+from neighborwood.effects.dispersal import dispersal
 from neighborwood.effects.one_more import one_more_neighbor
 from neighborwood.effects.patches import habitat_part
 from neighborwood.effects.smooths import smooth_curves
@@ -45,6 +46,9 @@ class Assessment:
     trends: pd.DataFrame = field(default_factory=pd.DataFrame)
     among_species: pd.DataFrame = field(default_factory=pd.DataFrame)
     smooths: pd.DataFrame = field(default_factory=pd.DataFrame)
+    dispersal: pd.DataFrame = field(default_factory=pd.DataFrame)
+    dispersal_curves: pd.DataFrame = field(default_factory=pd.DataFrame)
+    site_totals: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def save(self, folder: Path) -> None:
         for part in fields(self):
@@ -106,7 +110,8 @@ def _assess_neighbors(fitted: Fitted, rng: np.random.Generator) -> Assessment:
     tested = (held.placebos(rng), held.by_habitat())
     compared = (*effects_by_level(fitted, rng), effects_among_species(fitted))
     scores = pd.concat(loo, ignore_index=True)
-    return Assessment(scores, table, *checks, one_more, *tested, *compared, smooth_curves(fitted))
+    shown = (smooth_curves(fitted), *dispersal(fitted))
+    return Assessment(scores, table, *checks, one_more, *tested, *compared, *shown)
 
 
 def assess(

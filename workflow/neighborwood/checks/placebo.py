@@ -16,7 +16,6 @@ from neighborwood.condense.marginal import Marginal, State
 from neighborwood.condense.sites import Sites
 from neighborwood.condense.system import System
 from neighborwood.effects.one_more import CONTRAST, added_crowding, typical_size
-from neighborwood.model.crowding import log_sizes
 from neighborwood.model.names import spaced
 from neighborwood.model.terms.base import Given
 from neighborwood.neighbors.classes import typical_weights
@@ -134,7 +133,7 @@ class HeldKernel:
             lambda distance: term.weights(given.values, distance.ravel()).reshape(
                 -1, *distance.shape
             ),
-            np.exp(term.points(given.values).size_exponent * log_sizes(study)),
+            term.points(given.values).of_plants(study)[0],
             _FEWER_PLACEBOS if len(study.focal) > _MANY_ROWS else _PLACEBOS,
             rng,
         )

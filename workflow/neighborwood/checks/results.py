@@ -266,6 +266,15 @@ class Results:
         return self.study.focal[["x", "y"]].assign(plot=plots_of(self.study))
 
     @property
+    def disperses(self) -> bool:
+        """Whether it is of seed rain, under a kernel that gives distances."""
+        return not self.assessment.dispersal_curves.empty
+
+    @property
+    def radius_for_most(self) -> float:
+        return reach.radius_for_most(self.posterior)
+
+    @property
     def has_surface(self) -> bool:
         return has_surface(self.study, self.model)
 

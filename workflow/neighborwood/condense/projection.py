@@ -5,9 +5,8 @@ from itertools import cycle
 from typing import Self
 
 import numpy as np
-from scipy.linalg import qr
 
-from neighborwood.condense.nodes import Basis, Nodes
+from neighborwood.condense.nodes import Basis, Nodes, skeleton
 from neighborwood.model.crowding import KernelParameters
 
 
@@ -27,14 +26,6 @@ def _leading_directions(sketch: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarr
     return directions, np.append(errors[1:rank], 0.0)
 
 
-def _skeleton(weights: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
-    """A few nodes, and the matrix that gives the weights at all nodes from theirs."""
-    weights = weights / np.maximum(np.abs(weights).max(axis=1, keepdims=True), 1e-300)
-    triangle, order = qr(weights, mode="r", pivoting=True)
-    kept = order[: max((np.abs(triangle.diagonal()) > tolerance).sum(), 1)]
-    return kept, np.linalg.lstsq(weights[:, kept], weights)[0]
-
-
 def _thinned(
     nodes: Nodes, coordinates: np.ndarray, points: KernelParameters, tolerance: float
 ) -> tuple[Nodes, np.ndarray]:
@@ -44,10 +35,12 @@ def _thinned(
     by_node = coordinates.reshape(*coordinates.shape[:2], len(nodes.log_size), -1)
     for cutoff in tolerance * 0.1 ** np.arange(4):
         (sizes, from_sizes), (distances, from_distances) = (
-            _skeleton(factor.reshape(-1, factor.shape[-1]), cutoff)
+            skeleton(factor.reshape(-1, factor.shape[-1]), cutoff)
             for factor in nodes.factors(points)
         )
-        few = Nodes(nodes.kernel, nodes.distance[distances], nodes.log_size[sizes])
+        few = Nodes(
+            nodes.kernel, nodes.distance[distances], nodes.log_size[sizes], nodes.traits[sizes]
+        )
         thin = (from_sizes @ by_node @ from_distances.T).reshape(*coordinates.shape[:2], -1)
         if (np.linalg.norm(thin @ few.weights(points).mT - wanted, axis=1) <= allowed).all():
             return few, thin
@@ -72,17 +65,21 @@ class Projection:
         nodes = cycle(basis.nodes.weights(points).mT)
         found = list(map(_leading_directions, basis.sketch, nodes))
         ranks = [int(np.argmax(errors <= tolerance)) + 1 for _, errors in found]
-        n_classes, n_focal, n_nodes = basis.sums.shape
+        (n_classes, n_sets, n_nodes), twin = basis.sums.shape, basis.twin
+        n_focal = len(twin)
         vectors = np.zeros((n_classes, n_focal, max(ranks) + 1))
         coordinates = np.zeros((n_classes, max(ranks) + 1, n_nodes))
         for number, (sums, (directions, _)) in enumerate(zip(basis.sums, found, strict=True)):
-            spanning = np.column_stack([np.ones(n_focal), sums @ directions[:, : max(ranks)]])
+            spanning = np.column_stack(
+                [np.ones(n_focal), (sums @ directions[:, : max(ranks)])[twin]]
+            )
             orthonormal, triangle = np.linalg.qr(spanning)
             scaled = orthonormal * np.sign(triangle.diagonal()) * np.sqrt(n_focal)
             vectors[number, :, : scaled.shape[1]] = scaled
-            coordinates[number, : scaled.shape[1]] = scaled.T @ sums / n_focal
+            by_set = np.array([np.bincount(twin, one, n_sets) for one in scaled.T])
+            coordinates[number, : scaled.shape[1]] = by_set @ sums / n_focal
             # A response that bends is steepest at zero, so no crowding has to stay exactly none.
-            vectors[number, ~sums.any(axis=1)] = 0
+            vectors[number, ~sums.any(axis=1)[twin]] = 0
         few, coordinates = _thinned(basis.nodes, coordinates, points, tolerance / 3)
         return cls(basis, few, vectors, coordinates)
 

@@ -172,7 +172,8 @@ class FieldData(Strict):
     boundary: Boundary = "auto"
     """Plants nearer to it than the largest radius are neighbors only. `auto` is the convex hull of
     each plot's plants, refused if the plot looks concave; `hull` accepts it even so. `none`
-    makes no edge correction. A single shape holds for every plot. Only shapes trim sites."""
+    makes no edge correction. A single shape holds for every plot. Only shapes trim sites. In
+    seed rain nothing is trimmed: it outlines the mapped ground."""
 
     covariates: OneOrMore[Text] = Field(default_factory=list)
     """Columns, each as `name`, `log(name)` or `categorical(name)`. Text is categorical anyway.
@@ -187,7 +188,8 @@ class FieldData(Strict):
     and widens intervals to what blocks of the map, or whole plots, show."""
     structure: Literal["implied", "stated"] = "implied"
     """`implied` adds what the design calls for: intercepts for plots and their census intervals;
-    intercepts, size slopes and scatter by focal species; and scatter by size for derived growth."""
+    intercepts, size slopes and scatter by focal species; scatter by size for derived growth; and in
+    seed rain, maturation and seed from off the map."""
     repeat_intercepts: bool | None = None
     """Whether plants or sites that were measured repeatedly get intercepts. By default they do,
     except in survival: a plant dies only once."""
@@ -213,12 +215,20 @@ class FieldData(Strict):
     effect_depends_on: OneOrMore[Text] = Field(default_factory=list)
     """What makes a focal plant more or less sensitive to crowding, such as
     `[log(size), wood_density, log(abundance)]`. Each is a covariate too."""
+    fecundity_covariates: OneOrMore[Text] = Field(default_factory=list)
+    """In seed rain: columns of the plants that multiply their seed, each as `name`, `log(name)` or
+    `categorical(name)`."""
+    maturation: bool | None = None
+    """In seed rain: whether the chance of bearing seed rises with size. By default it does where
+    sites have sources of different sizes. See `structure`."""
+    mature: Text | None = None
+    """In seed rain: a column of the plants that says whether each bears seed. Empty is unknown."""
     sigma_scales_with_size: bool | None = None
     """Whether the residual spread is a power of the focal plant's size. See `structure`."""
     least_distance: PositiveFloat | None = None
-    """The `power` and `lognormal` kernels treat nearer neighbors as this far away. By default a
-    tenth of the median distance from a mapped plant to the next spot with one, or the smallest
-    measured distance above zero."""
+    """The `power`, `lognormal` and `exponential_power` kernels treat nearer neighbors as this far
+    away. By default a tenth of the median distance from a mapped plant to the next spot with one,
+    or the smallest measured distance above zero."""
 
     @model_validator(mode="after")
     def _tables_fit_together(self) -> Self:

@@ -10,16 +10,25 @@ from neighborwood.config.priors import PriorText
 FamilyName = Literal[
     "normal", "student_t", "lognormal", "bernoulli", "binomial", "poisson", "negative_binomial"
 ]
-KernelName = Literal["gaussian", "exponential", "power", "hyperbolic", "flat", "2dt", "lognormal"]
+KernelName = Literal[
+    "gaussian",
+    "exponential",
+    "power",
+    "hyperbolic",
+    "flat",
+    "2dt",
+    "lognormal",
+    "exponential_power",
+]
 LinkName = Literal["identity", "log", "logit", "cloglog"]
 LayoutName = Literal["auto", "compressed", "segment", "matrix"]
 Parameterization = Literal["auto", "centered", "non_centered"]
 
 MEASURED_FAMILIES = ("normal", "student_t", "lognormal")
 COUNT_FAMILIES = ("poisson", "negative_binomial")
-DISPERSAL_KERNELS = ("2dt", "lognormal")
-# Undefined at distance zero, so nearer neighbors are moved to the least distance.
-SINGULAR_KERNELS = ("power", "lognormal")
+DISPERSAL_KERNELS = ("2dt", "lognormal", "exponential_power")
+# Undefined or infinitely steep at distance zero, so nearer neighbors stand at the least distance.
+SINGULAR_KERNELS = ("power", "lognormal", "exponential_power")
 LINKS = {
     "normal": ("identity", "log"),
     "student_t": ("identity", "log"),
@@ -46,6 +55,8 @@ class _UnsweptChoices(Strict):
     """Whether each class of neighbors has its own decay, about a common one."""
     size_exponent: Literal["estimated", "none"] | float = "estimated"
     """The power of a neighbor's size: `estimated`, a number, or `none` to count all alike."""
+    shape: Literal["estimated"] | PositiveFloat | dict[KernelName, PositiveFloat] = "estimated"
+    """That of a dispersal kernel: `estimated`, a number, or one by kernel, such as `{2dt: 1}`."""
     priors: dict[str, PriorText] = Field(default_factory=dict)
     """Priors by parameter, in the data's units, such as `decay: "lognormal(-1, 1)"`. `coef`,
     `effect` and `group_sd` set all of their kind, `coef[dbh]` one."""
@@ -69,6 +80,11 @@ class ModelSettings(_UnsweptChoices):
     """False for the model without crowding, which comparisons start from."""
 
     @property
+    def fixed_shape(self) -> float | None:
+        shape = self.shape.get(self.kernel) if isinstance(self.shape, dict) else self.shape
+        return None if shape == "estimated" else shape
+
+    @property
     def adds_sources(self) -> bool:
         """Whether the mean is a background plus what each source adds, all of it positive."""
         by_default = self.link is None and self.kernel in DISPERSAL_KERNELS
@@ -85,6 +101,14 @@ class ModelChoices(_UnsweptChoices):
     parameterization: Sweep[Parameterization] = Field(["auto"])
     """How group effects are sampled. `auto` centers each level as far as its data warrant. All
     give the same posterior. A list is swept."""
+
+    @model_validator(mode="after")
+    def _a_kernel_has_the_shape(self) -> Self:
+        shaped = set(self.kernel) & set(DISPERSAL_KERNELS)
+        named = self.shape if isinstance(self.shape, dict) else {}
+        if self.shape != "estimated" and not (shaped and shaped.issuperset(named)):
+            raise ValueError(f"`shape` needs one of {', '.join(DISPERSAL_KERNELS)} in `kernel`.")
+        return self
 
     @property
     def chosen_link(self) -> str | None:

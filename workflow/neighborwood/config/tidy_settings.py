@@ -14,6 +14,7 @@ from neighborwood.config.model import (
 )
 
 _NOT_IN_SEED_RAIN = ("neighbor_weights", "species_pairs", "effect_depends_on")
+_ONLY_IN_SEED_RAIN = ("fecundity_covariates", "maturation", "mature")
 
 
 class TidySettings(FieldData):
@@ -44,7 +45,7 @@ class TidySettings(FieldData):
         )
         settings._refuse_unsuited_family()
         settings._refuse_unsuited_link(entry.link, entry.crowding_power)
-        return settings
+        return settings.model_copy(update={"edge_radius": None} if settings.has_ground else {})
 
     @property
     def derive(self) -> str | None:
@@ -71,12 +72,30 @@ class TidySettings(FieldData):
         by_default = self.is_implied and self.derive in ("growth", "relative_growth")
         return by_default if self.sigma_scales_with_size is None else self.sigma_scales_with_size
 
+    @property
+    def has_maturation(self) -> bool:
+        by_default = self.is_implied and self.adds_sources and bool(self.sites)
+        return self.uses_sizes and (by_default if self.maturation is None else self.maturation)
+
+    @property
+    def has_ground(self) -> bool:
+        """Whether seed from off the map is allowed for."""
+        is_mapped_rain = self.adds_sources and bool(self.sites) and not self.pairs
+        is_wanted = self.is_implied and self.boundary != "none"
+        return is_mapped_rain and is_wanted and not self.larger_only
+
     def _refuse_unsuited_link(self, link: str | None, power: str | float | None) -> None:
         if link == "cloglog" and not self.is_survival:
             raise InputError(
                 "Link cloglog is for survival. Derive it or, for a column in which 1 survived, "
                 "give the `interval`."
             )
+        for key in _ONLY_IN_SEED_RAIN * (not self.adds_sources):
+            if getattr(self, key):
+                raise InputError(
+                    f"`{key}` is for seed rain: counts, with a dispersal kernel such as 2dt or "
+                    "with `link: identity`."
+                )
         keys = [key for key in _NOT_IN_SEED_RAIN if getattr(self, key)]
         for key in (keys + ["crowding_power"] * (power not in (None, 1))) * self.adds_sources:
             raise InputError(

@@ -32,6 +32,10 @@ class Structure(Strict):
     """`null` gives all focal plants one effect."""
     effect_depends_on: OneOrMore[Text] = Field(default_factory=list)
     """What makes a focal plant more sensitive."""
+    fecundity_covariates: OneOrMore[Text] = Field(default_factory=list)
+    """What multiplies a source's seed."""
+    maturation: bool | None = None
+    """Whether the chance of bearing seed rises with size."""
     crowding_power: Literal["estimated"] | PositiveFloat | None = None
     """How its response bends."""
     class_kernels: Literal["separate", "shared"] = "separate"

@@ -34,9 +34,7 @@ def added_crowding(
 ) -> np.ndarray:
     """By one neighbor at this share of the radius. Its `weights` have the shape (row, class)."""
     kernel = term.weights(values, np.array([share * term.radius]))
-    return (size ** term.points(values).size_exponent[:, None] * kernel[..., 0].T)[
-        :, None
-    ] * weights
+    return (term.by_size(values, np.array([size])) * kernel[..., 0].T)[:, None] * weights
 
 
 def _changes(fitted: Fitted, kind: int, size: float) -> np.ndarray:

@@ -5,10 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from neighborwood.config.model import ModelSettings
-from neighborwood.model.kernels import KERNELS
+from neighborwood.model.kernels import KERNELS, scale_of
 from neighborwood.model.names import Values
 from neighborwood.model.terms.neighbors import Neighbors
 from neighborwood.posterior.comparison import Difference, difference
@@ -23,17 +22,8 @@ _LOG_2 = np.log(2)
 
 def share_beyond(model: ModelSettings, values: Values) -> np.ndarray | None:
     """Of the kernel's weight over the plane. None for the kernels whose weight has no total."""
-    radius = model.radius
-    match model.kernel:
-        case "gaussian":
-            return np.exp(-values["decay"] * radius**2)
-        case "exponential":
-            return (1 + values["decay"] * radius) * np.exp(-values["decay"] * radius)
-        case "2dt":
-            return (1 + radius**2 / values["decay"]) ** -values["shape"]
-        case "lognormal":
-            return ndtr(np.log(values["decay"] / radius) / values["shape"])
-    return None
+    travel = KERNELS[model.kernel].travel
+    return travel(values["decay"], values["shape"]).beyond(model.radius) if travel else None
 
 
 def halving_distance(kernel: str, values: Values) -> np.ndarray | None:
@@ -50,6 +40,8 @@ def halving_distance(kernel: str, values: Values) -> np.ndarray | None:
         case "lognormal":
             shape = values["shape"]
             return values["decay"] * np.exp(shape * np.sqrt(2 * _LOG_2) - 2 * shape**2)
+        case "exponential_power":
+            return scale_of(values["decay"], values["shape"]) * _LOG_2 ** (1 / values["shape"])
     return None
 
 
@@ -69,6 +61,14 @@ def widest_share(posterior: Posterior) -> np.ndarray | None:
     kernels = felt_kernels(posterior.model.neighbors, posterior.scalars).values()
     shares = (share_beyond(posterior.settings, own) for own in kernels)
     return max((one for one in shares if one is not None), key=np.median, default=None)
+
+
+def radius_for_most(posterior: Posterior) -> float:
+    """The one that leaves out the tolerated share of the weight, or 0 if that has no total."""
+    travel = KERNELS[posterior.settings.kernel].travel
+    kernels = felt_kernels(posterior.model.neighbors, posterior.scalars).values()
+    spreads = [travel(own["decay"], own["shape"]) for own in kernels] if travel else []
+    return max((float(np.median(one.quantile(1 - TOLERATED_SHARE))) for one in spreads), default=0)
 
 
 def kernel_curves(term: Neighbors, values: Values) -> pd.DataFrame:

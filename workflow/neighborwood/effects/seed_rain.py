@@ -42,6 +42,6 @@ def seed_rain(study: Study, model: Model, values: Values) -> pd.DataFrame:
     gridded = replace(study, focal=pd.concat(grids, ignore_index=True))
     values = names.take(values, names.spaced(len(values["intercept"]), _DRAWS))
     points = term.points(values)
-    crowding = exact_crowding(gridded, segments_of(gridded, term.radius), term.kernel, points)
+    crowding = exact_crowding(gridded, segments_of(gridded, term.radius), term, points)
     added = np.sum(term.added(Given(gridded, {}, values, crowding)), axis=0).mean(axis=0)
     return gridded.focal[["plot", "x", "y"]].assign(added=added)

@@ -10,16 +10,20 @@ from threadpoolctl import threadpool_limits
 from neighborwood.base.clock import Clock
 from neighborwood.base.study import Study
 from neighborwood.condense.nodes import Basis
+from neighborwood.condense.surface import kernels_at
 from neighborwood.config.model import ModelSettings
 from neighborwood.config.sampling import Sampling
 from neighborwood.fit.attempt import Attempt, Sampler
 from neighborwood.fit.problem import Problem, end_to_end
+from neighborwood.fit.ranges import prior_range
 from neighborwood.fit.refusals import refuse_unfit
 from neighborwood.fit.result import build_result
 from neighborwood.fit.routes import Route, routes
 from neighborwood.fit.search import Found, Search
 from neighborwood.model.bound import Bound
 from neighborwood.model.build import build_model
+from neighborwood.model.model import Model
+from neighborwood.model.names import spaced
 from neighborwood.model.terms.identity import Held, listed_species
 from neighborwood.neighbors.segments import Segments
 from neighborwood.sampling.program import load_model
@@ -29,30 +33,44 @@ log = logging.getLogger(__name__)
 _REFINEMENTS = 3
 # What compression and anchors may add to the log likelihood: of all rows, and condensed.
 _ERROR, _CONDENSED_ERROR = 0.002, 0.03
-_CARE = 10.0
+_CARE, _ROUGH = 10.0, 0.7
+
+
+def _anywhere(model: Model) -> np.ndarray:
+    return prior_range(model, True, np.random.default_rng(0))
 
 
 class _Fit:
     def __init__(self, sampler: Sampler, fineness: float) -> None:
         self.sampler, self.search, self.fineness = sampler, sampler.search, fineness
-        self.basis = self._compress()
+        model = self.search.model
+        self.is_local = model.has_neighbors and model.neighbors.fecundity is not None
+        """Whether a basis holds only near the points that it was made for."""
+        self.basis = self._compress(_anywhere(model), _ROUGH if self.is_local else fineness)
         log.info("Searching for the posterior's peaks")
         self.found: Found = self.search.roughly(self.basis)
+        if self.is_local:
+            self.basis = self._compress(
+                np.vstack([self.found.typical, self.found.remote]), fineness
+            )
 
-    def _compress(self) -> Basis | None:
+    def _compress(self, free: np.ndarray, fineness: float) -> Basis | None:
         segments, bound = self.sampler.segments, self.search.bound
         if segments is None:
             return None
         log.info("Compressing %s pairs", f"{segments.size:,}")
         with self.search.clock.stage("compression"):
-            return Basis.of(bound.study, segments, bound.model.neighbors, self.fineness)
+            points = kernels_at(bound.model, free)
+            return Basis.of(bound.study, segments, bound.model.neighbors, points, fineness)
 
     def _refine(self, failed: Attempt) -> None:
         assert failed.exactness
+        draws = failed.problem.free(end_to_end(failed.draws.run.variables))
         if failed.exactness.basis_error > self.found.tolerance:
             self.fineness = max(1.5 * self.fineness, 1.0)
-            self.basis = self._compress()
-        draws = failed.problem.free(end_to_end(failed.draws.run.variables))
+            some = draws[spaced(len(draws), len(self.found.remote))]
+            points = np.vstack([some, self.found.remote, failed.exactness.points])
+            self.basis = self._compress(points, self.fineness)
         self.found = self.search.revisited(
             self.basis, self.found, draws, failed.exactness.points, _CARE
         )
@@ -109,9 +127,10 @@ def _held(
     bound = Bound.of(build_model(study, settings), study)
     refuse_unfit(bound, segments, settings.layout, routes(bound, segments, settings)[0])
     term = bound.model.neighbors
-    peak = Search(bound, rng, clock).roughly(Basis.of(study, segments, term)).peak
+    basis = Basis.of(study, segments, term, kernels_at(bound.model, _anywhere(bound.model)))
+    peak = Search(bound, rng, clock).roughly(basis).peak
     term = replace(term, decays=(term.decays[-1] if study.tells_conspecifics else "decay",))
-    kernel = (one.item() for one in term.points(bound.model.standardized(peak.free[None])))
+    kernel = (one.item() for one in term.points(bound.model.standardized(peak.free[None]))[:3])
     return Held(term.kernel, term.radius, *kernel, species=listed_species(study))  # type: ignore[misc]
 
 

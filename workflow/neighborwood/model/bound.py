@@ -42,7 +42,7 @@ class Bound:
         if segments is None or not self.model.has_neighbors:
             return np.zeros((names.count(values), self.n_rows, 0))
         term = self.model.neighbors
-        return exact_crowding(self.study, segments, term.kernel, term.points(values))
+        return exact_crowding(self.study, segments, term, term.points(values))
 
     def moments(self, crowding: np.ndarray) -> dict[str, np.ndarray]:
         if not self.model.has_neighbors:

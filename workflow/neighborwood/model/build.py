@@ -15,6 +15,7 @@ from neighborwood.config.priors import Prior
 from neighborwood.model import names
 from neighborwood.model.bends import Bend
 from neighborwood.model.families import Family
+from neighborwood.model.fecundity import PARAMETERS, Fecundity
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.model import AnyTerm, Model
 from neighborwood.model.scalars import Scalar
@@ -27,7 +28,7 @@ from neighborwood.model.terms.sensitivity import Sensitivity
 from neighborwood.model.terms.smooths import Smooth
 from neighborwood.model.terms.varying import VaryingEffect, VaryingFecundity
 
-_CROWDING_PARAMETERS = ("effect", "effect_sd", "decay", "shape", "size_exponent", "crowding_power")
+_CROWDING_PARAMETERS = ("effect", "decay", "shape", "size_exponent", "crowding_power", *PARAMETERS)
 
 
 def _kernel_scalar(name: str, prior: Prior) -> Scalar:
@@ -78,16 +79,21 @@ def _neighbor_terms(
     """With the intercept, which in seed rain is part of the same term."""
     intercept, rate = Scalar.normal("intercept", average, unit, 2.5), np.exp(min(average, 700))
     if settings.adds_sources:
-        intercept = Scalar.lognormal("intercept", rate / 5 if settings.neighbors else rate, 1.5)
+        # Where the kernel accounts for seed from off the map, little may be left.
+        share = (0.05 if study.mapped_areas else 0.2) if settings.neighbors else 1
+        intercept = Scalar.lognormal("intercept", share * rate, 1.5)
     if not settings.neighbors:
         return [Intercept((intercept,))]
 
     kernel, exponent = KERNELS[settings.kernel], _size_exponent(study, settings)
     priors = {"decay": kernel.decay_prior and kernel.decay_prior(settings.radius)}
-    priors["shape"] = kernel.shape_prior
+    shape = settings.fixed_shape if kernel.shape_prior else None
+    priors["shape"] = None if shape else kernel.shape_prior
     scalars = [_kernel_scalar(name, prior) for name, prior in priors.items() if prior]
     own, decays = _decays(study, settings, scalars[0]) if scalars else ([], ["decay"])
-    scalars += [*own, *[Scalar.normal("size_exponent", 1.0, 1.0, 0.75)] * (exponent is None)]
+    # Seed follows the crown, which goes with diameter squared, or with area or height.
+    usual = 1.5 if study.matures else 1.0
+    scalars += [*own, *[Scalar.normal("size_exponent", usual, 1.0, 0.75)] * (exponent is None)]
     bends, power = _bends(study, settings), Prior("gamma", (8.0, 8.0))
     scalars += [Scalar(bend.name, power, 1.0) for bend in bends if bend.fixed_power is None]
     classes, effects = study.classes, names.by_class("effect", study.classes)
@@ -100,13 +106,16 @@ def _neighbor_terms(
     ]
     if not settings.adds_sources:
         slopes = [Scalar.normal(name, 0.0, unit, 1.0) for name in effects]
-        terms: list[AnyTerm] = [Intercept((intercept,)), Crowding((*slopes, *scalars), *summed)]
+        crowding = Crowding((*slopes, *scalars), *summed, shape=shape)
+        terms: list[AnyTerm] = [Intercept((intercept,)), crowding]
         if set(study.moderators) & set(study.covariates):
             terms.append(Sensitivity.of(study, unit, of_kinds))
         return [*terms, *varying]
     rates = [Scalar.lognormal(name, rate / 2 / len(effects), 1.5) for name in effects]
     multipliers = tuple((term.key,) for term in varying) or ((),) * len(classes)
-    sources = Sources((intercept, *rates, *scalars), *summed, multipliers=multipliers)  # type: ignore[misc]
+    fecundity = Fecundity.of(study)
+    every = (intercept, *rates, *scalars, *(fecundity.scalars(study) if fecundity else ()))
+    sources = Sources(every, *summed, multipliers=multipliers, shape=shape, fecundity=fecundity)  # type: ignore[misc]
     return [sources, *(VaryingFecundity(t.scalars, classes, t.number, sources) for t in varying)]
 
 

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import gammaln
 
 from neighborwood.config.model import SINGULAR_KERNELS
 from neighborwood.config.priors import Prior
+from neighborwood.model.travel import Burr, Lognormal, Stretched, Travel
 
 Number = float | np.ndarray
 
@@ -19,6 +21,8 @@ class Kernel:
     decay_prior: Callable[[float], Prior] | None = None
     """The default, given the radius, so that it follows the unit of distance."""
     shape_prior: Prior | None = None
+    travel: Callable[[np.ndarray, np.ndarray], Travel] | None = None
+    """Of decay and shape: how its weight over the plane is spread, if that has a total."""
     singular: bool = False
 
     def seen(self, distance: np.ndarray, least_distance: float) -> np.ndarray:
@@ -39,16 +43,27 @@ def _lognormal(distance: np.ndarray, decay: Number, shape: Number) -> np.ndarray
     return bell / ((2 * np.pi) ** 1.5 * shape * distance**2)
 
 
+def scale_of(mean: Number, shape: Number) -> np.ndarray:
+    return mean * np.exp(gammaln(2 / shape) - gammaln(3 / shape))
+
+
+def _exponential_power(distance: np.ndarray, decay: Number, shape: Number) -> np.ndarray:
+    scale = scale_of(decay, shape)
+    return np.exp(-((distance / scale) ** shape)) / Stretched(scale, shape).area
+
+
 KERNELS = {
     "gaussian": Kernel(
         "exp(−decay·d²)",
         lambda distance, decay, _: np.exp(-decay * distance**2),
         lambda radius: _around(6 / radius**2, 1.5),
+        travel=lambda decay, _: Stretched(decay**-0.5, 2.0),
     ),
     "exponential": Kernel(
         "exp(−decay·d)",
         lambda distance, decay, _: np.exp(-decay * distance),
         lambda radius: _around(3 / radius, 1.0),
+        travel=lambda decay, _: Stretched(1 / decay, 1.0),
     ),
     "power": Kernel(
         "d^(−decay)",
@@ -66,12 +81,21 @@ KERNELS = {
         _two_dt,
         lambda radius: _around((radius / 4) ** 2, 1.5),
         _around(1.5, 0.6),
+        Burr,
     ),
     "lognormal": Kernel(
         "exp(−log(d/decay)²/(2·shape²))/((2π)^1.5·shape·d²)",
         _lognormal,
         lambda radius: _around(radius / 4, 0.8),
         _around(0.9, 0.35),
+        Lognormal,
+    ),
+    "exponential_power": Kernel(
+        "shape·exp(−(d/a)^shape)/(2π·a²·Γ(2/shape)), with a = decay·Γ(2/shape)/Γ(3/shape)",
+        _exponential_power,
+        lambda radius: _around(radius / 3, 0.8),
+        _around(0.9, 0.5),
+        lambda decay, shape: Stretched(scale_of(decay, shape), shape),
     ),
 }
 KERNELS |= {name: replace(KERNELS[name], singular=True) for name in SINGULAR_KERNELS}

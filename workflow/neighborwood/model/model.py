@@ -133,7 +133,7 @@ class Model:
                 per = standardized[scalar.about] if scalar.about else 1.0
                 total += log_prior(scalar.prior, standardized[name] / per) - np.log(per)
             total += np.log(standardized[name]) if scalar.positive else 0
-        return total
+        return total + sum(term.log_evidence(standardized) for term in self.terms)
 
     def equations(self, study: Study, distance: Callable[[float], str]) -> list[str]:
         """`distance` spells one with its unit."""

@@ -34,6 +34,8 @@ class Segments:
         """The segments of `Study.select(rows)`, with no new search."""
         kept = np.zeros(len(self.counts), dtype=bool)
         kept[rows] = True
+        if kept.all():
+            return self
         renumbered = (kept.cumsum() - 1).astype(np.int32)
 
         def chunks() -> Iterator[Pairs]:

@@ -4,13 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
-from neighborwood.base.errors import InputError
+from neighborwood.base.errors import InputError, suggest
 from neighborwood.base.study import Study
+from neighborwood.effects.dispersal import dispersal
+from neighborwood.neighbors.segments import segments_of
 from neighborwood.plan.kinds import KINDS
 from neighborwood.posterior.estimates import read_summary
+from neighborwood.posterior.fitted import Fitted
+from neighborwood.posterior.posterior import Posterior
 from neighborwood.posterior.stored import load_posterior
 from neighborwood.records.series import Series
 
@@ -32,6 +37,20 @@ class Result:
         rows = self.summary.drop_duplicates("scenario").set_index("scenario")
         swept = rows.iloc[:, : rows.columns.get_loc("parameter")].convert_dtypes()
         return {str(name): row.dropna().to_dict() for name, row in swept.iterrows()}
+
+    def dispersal(self, scenario: str | None = None, seed: int = 1) -> pd.DataFrame:
+        """As dispersal.csv, for one scenario of seed rain. The only one need not be named."""
+        scenario = scenario or (next(iter(self.fits)) if len(self.fits) == 1 else "")
+        if scenario not in self.fits:
+            raise InputError(f"Name one of the scenarios. {suggest(scenario, self.fits)}")
+        study, tree = self.data, self.fits[scenario]
+        if isinstance(study, Series) or not Posterior.of(tree, study).model.adds_sources:
+            raise InputError(f"{scenario} is no model of seed rain.")
+        if not tree.attrs["converged"]:
+            raise InputError(f"{scenario} did not converge, so it has no estimates.")
+        posterior, rng = Posterior.of(tree, study), np.random.default_rng(seed)
+        segments = segments_of(study, posterior.settings.radius)
+        return dispersal(Fitted.of(study, segments, posterior, rng)).quantities
 
     def __repr__(self) -> str:
         marks = {

@@ -69,3 +69,11 @@ def if_built(target: str, dataset: str, plan: Plan, workflow: Any) -> list[str]:
     file, asked = f"results/{dataset}/{target}.csv", workflow.dag_settings.targets
     is_asked = target in asked and dataset.partition("/by/")[0] in covered_by(target, plan)
     return [file] if is_asked or Path(file) in map(Path, asked) or Path(file).exists() else []
+
+
+def tables_of(dataset: Dataset) -> list[str]:
+    """Those that only some models have."""
+    if dataset.is_records:
+        return []
+    is_seed_rain = dataset.entry.scenario_model().adds_sources
+    return ["effects"] * bool(dataset.entry.effect_varies_by) + ["dispersal"] * is_seed_rain

@@ -55,11 +55,14 @@ class Fitted:
         model, compression = posterior.model, posterior.detail("compression")
         draws = draws or int(np.clip(_ROW_DRAWS // len(study.focal), _FEWEST_DRAWS, _MOST_DRAWS))
         segments, basis = segments if model.has_neighbors else None, None
-        # These nodes were checked against the exact likelihood at this posterior's extremes.
-        if segments is not None and segments.size and compression.get("passed"):
-            basis = Basis.of(study, segments, model.neighbors, compression["fineness"])
         bound = Bound.of(model, replace(study, measured=None))
         values, widened = posterior.values(bound, draws, rng)
+        # These nodes were checked against the exact likelihood at this posterior's extremes.
+        if segments is not None and segments.size and compression.get("passed"):
+            points = model.neighbors.points(
+                take(widened, spaced(names.count(widened), _FEWEST_DRAWS))
+            )
+            basis = Basis.of(study, segments, model.neighbors, points, compression["fineness"])
         return cls(bound, segments, values, basis, widened)
 
     @property

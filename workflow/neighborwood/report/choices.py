@@ -19,6 +19,10 @@ _MEANINGS = {
     "shape": "the kernel's shape",
     "size_exponent": "how the effect grows with a neighbor's size",
     "crowding_power": "how the response to crowding bends",
+    "maturation_size": "the size at which half of the plants bear seed",
+    "maturation_steepness": "how sharply they mature",
+    "unmapped_density": "the density of sources off the map",
+    "fecundity_coef": "what else decides fecundity",
 }
 
 
@@ -103,16 +107,19 @@ def _radius_finding(analysis: Analysis) -> Finding:
     if verdict == "too small" and enough:
         detail.append(f"Prefer the estimates at {analysis.radius(min(enough))}, in summary.csv.")
     if verdict != "large enough" and not larger and analysis.study.measured is None:
-        detail.append(
-            f"Add a larger one, as in `radius: [{model.radius:g}, {2 * model.radius:g}]`."
-        )
+        wider = rounded(min(max(analysis.radius_for_most, 2 * model.radius), 5 * model.radius), 2)
+        detail.append(f"Add a larger one, as in `radius: [{model.radius:g}, {wider:g}]`.")
+    if analysis.study.mapped_areas and share is not None:
+        detail.append("Seed from beyond it is allowed for, but only at the map's mean density.")
+    if analysis.evidence.verdict == "none":
+        detail.append("Too small a radius can hide the sources' effect.")
     question = "Is the radius large enough?"
     tone: Tone = "good" if verdict == "large enough" else "caution"
     return Finding(question, answer, " ".join(detail), tone, RADIUS)
 
 
 def radius_chapter(analysis: Analysis) -> Chapter:
-    if analysis.evidence.verdict == "none":
+    if analysis.evidence.verdict == "none" and not analysis.model.adds_sources:
         return Chapter(
             [], Section(RADIUS, ["With no evidence for an effect, no radius is judged."])
         )

@@ -86,6 +86,8 @@ def _existence(analysis: Analysis) -> Finding:
     }
     answer, more, tone = answers[evidence.verdict]
     question = f"Do neighbors matter for {analysis.outcome}?"
+    if analysis.disperses:
+        question = f"Do the mapped plants explain {analysis.outcome}?"
     return Finding(question, answer, f"{_grounds(analysis)} {more}", tone, EFFECT)
 
 
@@ -215,8 +217,7 @@ def _estimates(analysis: Analysis) -> Table:
     return Table(table.rename(columns={"q50": "median", "q2.5": "2.5%", "q97.5": "97.5%"}), caption)
 
 
-def effect_chapter(analysis: Analysis) -> Chapter:
-    findings = [_existence(analysis), *_sizes(analysis)]
+def _by_distance(analysis: Analysis) -> Part:
     changes, unit = _changes(analysis)
     drawn = effect_curves(
         analysis.kernel_curves,
@@ -230,10 +231,16 @@ def effect_chapter(analysis: Analysis) -> Chapter:
         f"{_neighbor(analysis, size)} does to the average {analysis.subject}. Lines "
         "are posterior medians, and bands 95% intervals."
     )
-    parts: list[Part] = [analysis.picture("effect", drawn, caption)]
+    return analysis.picture("effect", drawn, caption)
+
+
+def effect_chapter(analysis: Analysis) -> Chapter:
+    """Of seed that disperses, size and reach are told in that chapter's terms."""
+    findings, parts = [_existence(analysis)], [_by_distance(analysis)]
+    findings += _sizes(analysis)[analysis.disperses :]
     if analysis.evidence.verdict == "none":
         parts.insert(0, "With no evidence for an effect, the kernel's shape is mostly its prior's.")
-    else:
+    elif not analysis.disperses:
         findings += _reach(analysis) + _bend(analysis)
     if is_mapped(analysis.study):
         parts.append(_crowding_map(analysis))

@@ -24,6 +24,14 @@ _MODEL_SOURCE = (
     "Barber, Zaiats, Applestein, Rosenthal & Caughlin 2022. Bayesian models for spatially explicit "
     "interactions between neighbouring plants. Methods in Ecology and Evolution 13:2788–2798."
 )
+_OUTLINE_SOURCE = (
+    "Ripley & Rasson 1977. Finding the edge of a Poisson forest. Journal of Applied Probability "
+    "14:483–491."
+)
+_TWO_DT_SOURCE = (
+    "Clark, Silman, Kern, Macklin & HilleRisLambers 1999. Seed dispersal near and far: patterns "
+    "across temperate and tropical forests. Ecology 80:1475–1494."
+)
 POWER_SCALING_SOURCE = (
     "Kallioinen, Paananen, Bürkner & Vehtari 2024. Detecting and diagnosing prior and likelihood "
     "sensitivity with power-scaling. Statistics and Computing 34:57."
@@ -60,6 +68,10 @@ def _data_paragraph(analysis: Analysis) -> str:
             f"To keep neighborhoods complete, no focal {analysis.subject} lay within a distance of "
             f"{analysis.distance(about.edge_radius)} of {outline}."
         )
+    elif study.mapped_areas:
+        outline = "the map's convex hull, enlarged after Ripley & Rasson (1977)"
+        outline = outline if about.boundary == "hull" else "the stated boundary"
+        sentences.append(f"We allowed for seed from the ground outside {outline}.")
     elif study.measured is None:
         sentences.append("We made no correction for edges.")
     counts = pd.DataFrame(about.counts).groupby(["role", "reason"], sort=False)["count"].sum()
@@ -178,7 +190,14 @@ def sources(analysis: Analysis) -> list[str]:
     """Of the methods by which the leader was fitted."""
     condensed = analysis.posterior.detail("condensed")
     propagated = bool(condensed and condensed["integrated"] and condensed["method"] != "exact")
-    return [_MODEL_SOURCE, *[_ANCHORS_SOURCE] * bool(condensed), *[_SITES_SOURCE] * propagated]
+    study = analysis.study
+    used = {
+        _ANCHORS_SOURCE: condensed,
+        _SITES_SOURCE: propagated,
+        _OUTLINE_SOURCE: study.mapped_areas and study.description.boundary == "hull",
+        _TWO_DT_SOURCE: analysis.settings.kernel == "2dt",
+    }
+    return [_MODEL_SOURCE, *filter(used.get, used)]
 
 
 def methods_section(analysis: Analysis, shown: set[str]) -> Section:

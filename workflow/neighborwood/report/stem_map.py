@@ -9,6 +9,7 @@ from neighborwood.page.parts import Finding, Picture, render_page
 from neighborwood.page.wording import counted, listed
 from neighborwood.report import choices, habitat, methods, misfit, requested, species
 from neighborwood.report.analysis import Analysis
+from neighborwood.report.dispersal import dispersal_chapter
 from neighborwood.report.effect import effect_chapter
 
 
@@ -29,6 +30,7 @@ def stem_map_report(analysis: Analysis, extras: Extras, stand_in: bool = False) 
     if analysis.leader:
         chapters = [
             effect_chapter(analysis),
+            dispersal_chapter(analysis),
             species.level_chapter(analysis),
             species.among_species_chapter(analysis),
             habitat.habitat_chapter(analysis),

@@ -12,6 +12,7 @@ from neighborwood.base.errors import InputError
 from neighborwood.base.study import (
     CONSPECIFIC_CLASSES,
     ONE_CLASS,
+    SOURCE,
     WITH_TOTAL,
     Study,
     has_several_species,
@@ -23,7 +24,8 @@ from neighborwood.tidy import selection, terms
 from neighborwood.tidy.audit import audit_table
 from neighborwood.tidy.description import describe
 from neighborwood.tidy.design import Design, read_design
-from neighborwood.tidy.edges import trim_edges
+from neighborwood.tidy.edges import mapped_areas, trim_edges
+from neighborwood.tidy.fecundity import read_source_terms
 from neighborwood.tidy.formulas import multiplied
 from neighborwood.tidy.habitat import with_habitat
 from neighborwood.tidy.inputs import Inputs, Reader
@@ -59,6 +61,7 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
     selection.refuse_too_few(focal, settings.min_focal)
     before_edges = focal.is_focal
     boundaries, split = trim_edges(focal, settings, strict=True), Split()
+    areas, sources = mapped_areas(design, settings), read_source_terms(design.plants, settings)
     if settings.by:
         split = selection.skip_small_levels(focal, settings, focal.data["level"][before_edges])
     refuse_constant(focal, settings)
@@ -72,7 +75,7 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
         *(settings.model_dump(mode="json", exclude_defaults=True), formula.plain, coding),
         multiplied(formula.products, columns),
         values[kept].select_dtypes("number").mean().to_dict(),
-        list(structure.groups),
+        *(list(structure.groups), sources.coding, sources.means),
     )
     covariates = terms.coded(values[kept], recipe, focal.rows)
     for name in terms.redundant(covariates):
@@ -102,14 +105,16 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
         smooths=tuple(dict.fromkeys(formula.smooths)),
         slopes=tuple(dict.fromkeys(formula.slopes)),
         size_covariate=None if is_size_stated else size,
+        mapped_areas=areas,
     )
+    study = sources.added_to(study, settings)
     if settings.is_implied:
         _refuse_unreplicated(study)
     study = with_habitat(study, settings)
     if settings.counts_least_distance:
         _note_least_distance(focal, study)
     audit = audit_table(inputs.tables, design.rosters)
-    description = describe(inputs, design, audit, boundaries)
+    description = describe(inputs, design, audit, boundaries | areas)
     return replace(study, description=description, recipe=recipe, split=split), audit
 
 
@@ -131,7 +136,9 @@ def assemble(design: Design, settings: TidySettings) -> Study:
         )
     return Study(
         focal=_complete(focal_data, FOCAL_COLUMNS),
-        plants=_complete(plants.data[plants.is_neighbor], (*PLACE, "neighbor_class")),
+        plants=_complete(
+            plants.data[plants.is_neighbor], (*PLACE, "neighbor_class", "seen_mature")
+        ),
         measured=measured,
         species_pairs=settings.species_pairs,
         larger_only=settings.larger_only,
@@ -144,7 +151,7 @@ def assemble(design: Design, settings: TidySettings) -> Study:
 
 def _complete(data: pd.DataFrame, names: tuple[str, ...]) -> pd.DataFrame:
     """Gaps remain only in columns that the model does not use."""
-    traits = [name for name in data if name.startswith(TRAIT)]
+    traits = [name for name in data if name.startswith((TRAIT, SOURCE))]
     table = data[[name for name in names if name in data] + traits].fillna({"species": "unknown"})
     return table.dropna(axis=1).reset_index(drop=True)
 

@@ -46,6 +46,6 @@ def _response_unit(settings: TidySettings) -> str | None:
 
 
 def _boundary_kind(settings: TidySettings) -> Literal["none", "hull", "stated"]:
-    if not settings.trims_edges:
+    if not (settings.trims_edges or settings.has_ground):
         return "none"
     return "hull" if isinstance(settings.boundary, str) else "stated"

@@ -7,7 +7,8 @@ import shapely
 from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.boundary import Shape, ShapeOfEachPlot
 from neighborwood.config.tidy_settings import TidySettings
-from neighborwood.tidy.outlines import concave_outline, hull_of
+from neighborwood.tidy.design import Design
+from neighborwood.tidy.outlines import concave_outline, hull_of, searched_area
 from neighborwood.tidy.roster import Roster
 
 OUTSIDE = "outside the boundary"
@@ -46,6 +47,37 @@ def trim_edges(focal: Roster, settings: TidySettings, strict: bool) -> dict[str,
     focal.bar_as_focal(depth < 0, OUTSIDE)
     focal.bar_as_focal(depth < radius, f"within {radius:g} of the boundary")
     return boundaries
+
+
+def mapped_areas(design: Design, settings: TidySettings) -> dict[str, Corners]:
+    """Of each plot of sites whose sources span an area, in seed rain."""
+    if not settings.has_ground:
+        return {}
+    sites, plants, areas = design.focal, design.plants, {}
+    # Where only the sites name plots, those lie on one map.
+    named = sites if plants.rows.optional("plot") else plants
+    stated = _stated_shapes(named, settings, True)
+    plots = np.resize(named.data["plot"].to_numpy(), len(sites.data))
+    for plot, rows in sites.data.groupby(plots).indices.items():
+        stands = sites.data["stand"].iloc[rows]
+        own, traps = (
+            one.data.loc[one.data["stand"].isin(stands), ["x", "y"]].dropna().drop_duplicates()
+            for one in (plants, sites)
+        )
+        if shape := stated.get(str(plot)):
+            outline, is_outside = _polygon(shape), np.zeros(len(sites.data), bool)
+            is_outside[rows] = _depth(sites.data[["x", "y"]].to_numpy()[rows], outline, shape) < 0
+            sites.bar_as_focal(is_outside, OUTSIDE)
+            if n_outside := np.sum(_depth(own.to_numpy(), outline, shape) < 0):
+                design.remarks.append(
+                    f"{n_outside:,} plants lie outside the stated boundary, where seed is allowed "
+                    "for as unmapped. Is the boundary the mapped area?"
+                )
+        else:
+            outline = searched_area(pd.concat([own, traps]).to_numpy()) if len(own) else None
+        if outline and outline.area > 0:
+            areas[str(plot)] = shapely.get_coordinates(outline).tolist()
+    return areas
 
 
 def _stated_shapes(focal: Roster, settings: TidySettings, strict: bool) -> dict[str, Shape]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import shapely
 from scipy.spatial import Delaunay
+from shapely import affinity
 
 # Lengths are in plant spacings, the side of the square that each plant would have to itself.
 GAP_WIDTH = 4.0
@@ -16,6 +17,13 @@ MAX_POINTS = 4000
 def hull_of(points: np.ndarray) -> shapely.Geometry:
     # As one line, the points need no Python object each.
     return shapely.convex_hull(shapely.linestrings(np.vstack([points, points[:1]])))
+
+
+def searched_area(points: np.ndarray) -> shapely.Geometry:
+    """The hull, enlarged by as much as it falls short on average (Ripley & Rasson 1977)."""
+    hull = hull_of(points)
+    factor = (1 - min((shapely.count_coordinates(hull) - 1) / len(points), 0.5)) ** -0.5
+    return affinity.scale(hull, factor, factor, origin="centroid")
 
 
 def concave_outline(points: np.ndarray, hull: shapely.Geometry) -> shapely.Geometry | None:

@@ -17,6 +17,7 @@ from neighborwood.tidy.build import assemble
 from neighborwood.tidy.description import describe
 from neighborwood.tidy.design import offer_abundance, offer_computed, read_design
 from neighborwood.tidy.edges import trim_edges
+from neighborwood.tidy.fecundity import read_source_terms
 from neighborwood.tidy.habitat import own_densities
 from neighborwood.tidy.inputs import Inputs, Reader
 from neighborwood.tidy.roster import Roster
@@ -57,6 +58,7 @@ def study_for_prediction(
     weightings, distances = read_weights(design, inputs, settings, fitted)
     selection.refuse_too_few(focal, settings.min_focal)
     boundaries = trim_edges(focal, settings, strict=False)
+    read_source_terms(plants, settings, fitted.recipe)
     selection.drop_idle_neighbors(design, settings)
 
     kept = focal.is_focal
@@ -80,6 +82,9 @@ def study_for_prediction(
         classes=fitted.classes,
         weightings=weightings,
         species_distances=distances,
+        source_covariates=fitted.source_covariates,
+        matures=fitted.matures,
+        mapped_areas=fitted.mapped_areas,
         habitat=fitted.habitat,
         least_distance=fitted.least_distance,
         description=describe(inputs, design, audit, boundaries),

@@ -31,15 +31,20 @@ def response_column(focal: Roster, settings: TidySettings) -> Column:
     return focal.rows.named(settings.response_name, "response")
 
 
+def yes_or_no(column: Column, why: str) -> pd.Series:
+    numeric = column.is_numeric()
+    values = column.numbers() if numeric else column.keys().str.lower().map(YES_OR_NO)
+    column.refuse(
+        column.keys().notna() & ~values.isin([0, 1]),
+        f"is not 0 or 1, yes or no, TRUE or FALSE, {why}.",
+    )
+    return values.astype(float)
+
+
 def read_response(focal: Roster, settings: TidySettings) -> None:
     column = response_column(focal, settings)
     if settings.family == "bernoulli":
-        numeric = column.is_numeric()
-        values = column.numbers() if numeric else column.keys().str.lower().map(YES_OR_NO)
-        column.refuse(
-            column.keys().notna() & ~values.isin([0, 1]),
-            "is not 0 or 1, yes or no, TRUE or FALSE, as family bernoulli needs.",
-        )
+        values = yes_or_no(column, "as family bernoulli needs")
     elif settings.family in (*COUNT_FAMILIES, "binomial"):
         values = column.counts()
     else:

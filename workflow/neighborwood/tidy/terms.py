@@ -149,6 +149,11 @@ def default_groups(focal: Roster, settings: TidySettings) -> pd.DataFrame:
         groups[named.name] = data["species"].fillna("unknown")
     if settings.is_implied:
         census = (data["census"] + 1).astype("str")
+        if settings.sites and (visit := focal.rows.optional("census")):
+            census = visit.labels().fillna("unknown")
+            # Species do not mast together.
+            if settings.adds_sources and "species" in data and data["species"].nunique() > 1:
+                census = data["species"].fillna("unknown") + ":" + census
         groups["plot"] = data["plot"]
         groups["census"] = data["plot"] + ":" + census if focal.rows.optional("plot") else census
     if settings.has_repeat_intercepts:

@@ -85,6 +85,10 @@ class Term:
     def units(self, standardized: Values) -> Units:
         return Units()
 
+    def log_evidence(self, values: Values) -> np.ndarray | float:
+        """The log likelihood of any data of its own. It counts as part of the prior."""
+        return 0.0
+
     @property
     def per_class(self) -> dict[str, int]:
         """Its scalars that are standardized by crowding, and by which class's."""

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.base.study import Study
-from neighborwood.model.crowding import log_sizes
+from neighborwood.model.fecundity import log_sizes
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.names import Values
 from neighborwood.model.scalars import Scalar

@@ -1,7 +1,7 @@
 """What crowding does to the predictor, as twins of stan/functions/neighbors.stan."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from neighborwood.base.study import ONE_CLASS, Study
 from neighborwood.model import names
 from neighborwood.model.bends import KNEE, Bend
 from neighborwood.model.crowding import KernelParameters
+from neighborwood.model.fecundity import PARAMETERS, Fecundity
 from neighborwood.model.kernels import KERNELS
 from neighborwood.model.names import Values
 from neighborwood.model.scalars import Ids
@@ -18,7 +19,7 @@ from neighborwood.model.terms.base import Equation, Given, Term, Units
 
 # Of the radius. At this distance, results compare neighbors.
 QUOTED_SHARE = 0.2
-_SHAPING = (*KernelParameters._fields, "crowding_power")
+_SHAPING = ("decay", "shape", "size_exponent", "crowding_power", *PARAMETERS)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Neighbors(Term):
     decays: tuple[str, ...]
     """The name of each class's decay, or one for all."""
     kinds: tuple[str, ...]
+    shape: float | None = field(default=None, kw_only=True)
+    """If it is fixed."""
+    fecundity: Fecundity | None = field(default=None, kw_only=True)
 
     def by_class(self, variable: str) -> list[str]:
         return names.by_class(variable, self.classes)
@@ -65,14 +69,25 @@ class Neighbors(Term):
     def points(self, values: Values) -> KernelParameters:
         ones = np.ones(names.count(values))
         known = {name: values[name] for name in self.kernel_names}
+        of_sources = self.fecundity.names if self.fecundity else []
         return KernelParameters(
             np.array([known.get(name, ones) for name in self.decays]),
-            known.get("shape", ones),
+            known.get("shape", (self.shape or 1) * ones),
             known.get("size_exponent", (self.size_exponent or 0) * ones),
+            np.reshape([known.get(name, ones) for name in of_sources], (-1, len(ones))),
         )
+
+    def by_size(self, values: Values, sizes: np.ndarray) -> np.ndarray:
+        """The weight of an otherwise average plant, of shape (draw, size)."""
+        traits = self.fecundity.average_traits if self.fecundity else np.zeros((1, 0))
+        return self.points(values).plant_weights(np.log(sizes), traits)
+
+    def log_evidence(self, values: Values) -> np.ndarray | float:
+        return self.fecundity.log_evidence(values) if self.fecundity else 0.0
 
     def kernels(self, values: Values) -> dict[str, Values]:
         """The values with each class's own decay as `decay`. One kernel for all is called ''."""
+        values = {**values, "shape": self.points(values).shape}
         if len(self.decays) == 1:
             return {"": values}
         own = zip(self.classes[: len(self.kinds)], self.decays, strict=False)
@@ -80,7 +95,7 @@ class Neighbors(Term):
 
     def weights(self, values: Values, distances: np.ndarray) -> np.ndarray:
         """The kernel, of shape (class, draw, distance)."""
-        kernel, (decay, shape, _) = KERNELS[self.kernel], self.points(values)
+        kernel, (decay, shape, *_) = KERNELS[self.kernel], self.points(values)
         seen = np.tile(kernel.seen(distances, self.least_distance), (*decay.shape, 1))
         weights = kernel.weight(seen, decay[..., None], shape[:, None])
         return np.broadcast_to(weights, (len(self.classes), *weights.shape[1:]))
@@ -130,7 +145,8 @@ class Neighbors(Term):
                 0 if bend.is_straight else ids(bend.name, bend.fixed_power or 1.0)
                 for bend in self.bends
             ],
-            "shape_id": ids("shape"),
+            **(self.fecundity.stan_data(ids) if self.fecundity else {}),
+            "shape_id": ids("shape", self.shape or 1.0),
             "size_exponent_id": ids("size_exponent", self.size_exponent or 0.0),
         }
 
@@ -141,8 +157,11 @@ class Neighbors(Term):
         whom = "larger " * self.larger_only + "neighbors" + " of class c" * bool(kind)
         lines = [
             f"crowding{kind} = Σ over {whom} at distance d ≤ {distance(self.radius)} of "
-            f"{f'size^{power} · ' * (self.size_exponent != 0)}{formula}"
+            f"{f'size^{power} · ' * (self.size_exponent != 0)}"
+            f"{self.fecundity.factors if self.fecundity else ''}{formula}"
         ]
+        lines += [f"shape is {self.shape:g}"] if self.shape else []
+        lines += self.fecundity.definitions(bool(kernel.travel)) if self.fecundity else []
         if not (bend := self.bends[0]).is_straight:
             exponent = (
                 f"crowding_power{kind}" if bend.fixed_power is None else f"{bend.fixed_power:g}"
