@@ -4,7 +4,10 @@ Densities come from scipy.stats, and every Jacobian from numerical differentiati
 """
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse, special, stats
+from shapely import Polygon
+
+from neighborwood.neighbors.ground import Ground
 
 KERNELS = {
     "gaussian": lambda d, a, _: np.exp(-a * d * d),
@@ -18,6 +21,7 @@ KERNELS = {
         / (d * s * np.sqrt(2 * np.pi))
         / (2 * np.pi * d)
     ),
+    "exponential_power": lambda d, mean, b: exponential_power(d, mean, b),
 }
 PRIORS = {
     "normal": lambda x, mean, sd: stats.norm.logpdf(x, mean, sd),
@@ -28,6 +32,11 @@ PRIORS = {
     "gamma": lambda x, shape, rate: stats.gamma.logpdf(x, shape, scale=1 / rate),
     "flat": lambda x: 0.0,
 }
+
+
+def exponential_power(d, mean, b):
+    a = mean * special.gamma(2 / b) / special.gamma(3 / b)
+    return b / (2 * np.pi * a**2 * special.gamma(2 / b)) * np.exp(-((d / a) ** b))
 
 
 def neighbor_masks(study, radius):
@@ -106,7 +115,7 @@ class NaivePosterior:
         self.problem, self.settings, self.data = problem, settings, data
         self.study, self.scalars = problem.bound.study, problem.model.scalars
         self.distance, self.masks = neighbor_masks(self.study, settings.radius)
-        if settings.kernel in ("power", "lognormal"):
+        if settings.kernel in ("power", "lognormal", "exponential_power"):
             self.distance = np.maximum(self.distance, self.study.least_distance)
         self.size = self.study.plants["size"].to_numpy()
         self.covariates = {f"coef[{n}]": c.to_numpy() for n, c in self.study.covariates.items()}
@@ -122,11 +131,41 @@ class NaivePosterior:
         for c, mask in zip(self.suffixes, self.masks, strict=False):
             own = c if c in kinds or kinds[0] != "[conspecific]" else kinds[1]
             decay = p.get(f"decay{own}", p.get("decay"))
-            kernel = KERNELS[self.settings.kernel](self.distance, decay, p.get("shape"))
-            felt = (kernel * self.size ** p.get("size_exponent", fixed) * mask).sum(axis=1)
+            kernel, shape = KERNELS[self.settings.kernel], p.get("shape", self.settings.fixed_shape)
+            weight = self.size ** p.get("size_exponent", fixed) * self.fecundity(p)
+            felt = (kernel(self.distance, decay, shape) * weight * mask).sum(axis=1)
+            if self.study.mapped_areas:
+                felt = felt + self.from_ground(p, c, weight, lambda d: kernel(d, decay, shape))  # noqa: B023
             stated = self.settings.crowding_power if c in kinds else None
             found[c] = bent(felt, p.get(f"crowding_power{c}", stated or 1))
         return found
+
+    @staticmethod
+    def maturity(p, size):
+        return 1 / (1 + (p["maturation_size"] / size) ** p["maturation_steepness"])
+
+    def fecundity(self, p):
+        plants, factor = self.study.plants, 1
+        for name in self.study.source_covariates:
+            factor = factor * np.exp(
+                p[f"fecundity_coef[{name}]"] * plants[f"source {name}"].to_numpy()
+            )
+        if self.study.matures:
+            factor = factor * np.where(plants.get("seen_mature", 0), 1, self.maturity(p, self.size))
+        return factor
+
+    def from_ground(self, p, c, weight, kernel):
+        """Its rings are the product's, which test_dispersal.py holds against a plain integral."""
+        rings = Ground.of(self.study, self.settings.radius, self.settings.kernel != "hyperbolic")
+        (corners,) = self.study.mapped_areas.values()
+        same = np.equal.outer(
+            *(t["species"].to_numpy() for t in (self.study.focal, self.study.plants))
+        )
+        counts = {"": same | True, "[conspecific]": same, "[heterospecific]": ~same}[c]
+        is_singular = self.settings.kernel in ("lognormal", "exponential_power")
+        by_ring = kernel(np.maximum(rings.distance, is_singular * self.study.least_distance))
+        areas = rings.areas[0] + p["unmapped_density"] * rings.areas[1]
+        return counts @ weight / Polygon(corners).area * (areas @ by_ring)
 
     def by_identity(self, effects):
         held, names = self.held, list(self.held.species)
@@ -242,6 +281,8 @@ class NaivePosterior:
             per = p["decay"] if scalar.name.startswith("decay[") and not scalar.users_prior else 1
             total += PRIORS[scalar.prior.distribution](value / per, *scalar.prior.arguments)
             total -= np.log(per)
+        for size, mature, seen in self.study.statuses:
+            total += stats.binom.logpmf(mature, seen, self.maturity(p, size))
         return total + sum(stats.norm.logpdf(one, 0, p[sd]).sum() for sd, one in effects.items())
 
     def gradient(self, free, step=1e-5):

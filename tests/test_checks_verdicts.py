@@ -51,7 +51,7 @@ def test_share_beyond_the_radius_equals_the_integral(kernel, decay):
     assert share[0] == pytest.approx(beyond / (inside + beyond), rel=1e-5)
 
 
-@pytest.mark.parametrize("kernel", ["gaussian", "exponential", "hyperbolic", "2dt", "lognormal"])
+@pytest.mark.parametrize("kernel", sorted(set(KERNELS) - {"power", "flat"}))
 def test_weight_is_half_its_peak_at_the_halving_distance(kernel):
     distances = np.geomspace(1e-7, 50, 20_000)
     weights = KERNELS[kernel].weight(distances, 1.7, 0.6)

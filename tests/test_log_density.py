@@ -14,7 +14,7 @@ from neighborwood.base.study import CONSPECIFIC_CLASSES, WITH_TOTAL, Habitat, We
 from neighborwood.condense.nodes import Basis
 from neighborwood.condense.projection import Projection
 from neighborwood.condense.surface import Surface, kernels_at
-from neighborwood.config.model import FamilyName, KernelName, ModelSettings
+from neighborwood.config.model import DISPERSAL_KERNELS, FamilyName, KernelName, ModelSettings
 from neighborwood.fit.levels import Evidence
 from neighborwood.fit.problem import Problem, end_to_end
 from neighborwood.fit.routes import Route
@@ -48,6 +48,7 @@ WEIGHTINGS = (
     Weighting("species distance"),
 )
 DISTANCES = pd.DataFrame({"oak": [0.0, 2, 5], "ash": [2.0, 0, 3], "elm": [5.0, 3, 0]})
+MAPPED = {"all": [[-1, -1], [13, 0], [12, 12], [5, 9], [0, 13], [-1, -1]]}
 HELD = Held("exponential", 5, 0.4, 1, 0.7, ("ash", "elm", LUMPED))
 
 
@@ -58,8 +59,12 @@ def awkward_stand(family, rng, focal=(), covariates=True, **settings):
     study = replace(study, species_distances=DISTANCES)
     for table in (study.focal, study.plants):
         table["height"] = 2 * np.sqrt(table["size"])
+        table["source vigor"], table["seen_mature"] = np.cos(table["y"]), 1.0 * (table["x"] < 4)
+        table["plot"] = "all"
         table.loc[[0, 39], "x"] = [-50.0, 70.0]
         table.loc[2, ["x", "y"]] = table.loc[1, ["x", "y"]]
+    if study.mapped_areas:
+        study.focal["individual"] = -1
     counts = {"bernoulli": 1, "binomial": study.focal.get("trials")}.get(family, 9)
     is_measured = family in ("normal", "student_t", "lognormal")
     study.focal["response"] = rng.gamma(3, 1, 40) if is_measured else rng.binomial(counts, 0.6, 40)
@@ -82,7 +87,9 @@ class Built:
         drawn = np.concatenate([drawn, drawn[0] + rng.normal(0, 0.05, (20, size))])
         self.points, basis, projection = drawn if points is None else points, None, None
         if settings.neighbors:
-            kernels = kernels_at(model, self.points[:, : len(model.scalars)])
+            free = self.points[:, : len(model.scalars)]
+            near = free[0] + np.random.default_rng(0).normal(0, 0.05, (100, free.shape[1]))
+            kernels = kernels_at(model, np.vstack([free, near]))
             basis = Basis.of(study, self.segments, model.neighbors, kernels, fineness=1.5)
             projection = Projection.of(basis, kernels, 1e-9)
         with np.errstate(all="ignore"):
@@ -146,6 +153,22 @@ STRUCTURES = {
         "negative_binomial",
         {"focal": ["effect_group"], "groups": (3,)},
         {"link": "identity", "priors": USERS_PRIORS | {"effect_sd": "lognormal(-1, 1)"}},
+    ),
+    "a fixed shape": ("poisson", {}, {"kernel": "2dt", "shape": 1.5}),
+    "fecundity": (
+        "poisson",
+        {"source_covariates": ("vigor",), "matures": True, "statuses": ((9.0, 1, 4), (20.0, 5, 6))},
+        {"kernel": "exponential_power"},
+    ),
+    "seed from off the map": (
+        "negative_binomial",
+        {"mapped_areas": MAPPED, "matures": True, "classes": CONSPECIFIC_CLASSES, "groups": (3,)},
+        {"kernel": "2dt"},
+    ),
+    "off the map, with no total": (
+        "poisson",
+        {"mapped_areas": MAPPED},
+        {"kernel": "hyperbolic", "link": "identity", "priors": {"effect": "half_normal(5)"}},
     ),
     "a fixed bend": ("poisson", {}, {"crowding_power": 0.4}),
     "one kernel": ("normal", {"classes": CONSPECIFIC_CLASSES}, {"class_kernels": "shared"}),
@@ -240,7 +263,7 @@ def in_other_units(study, model, _):
 @pytest.mark.parametrize("kernel", get_args(KernelName))
 def test_density_ignores_row_order_origin_and_units(change, kernel):
     rng = np.random.default_rng(4)
-    family = "poisson" if kernel in ("2dt", "lognormal") else "normal"
+    family = "poisson" if kernel in DISPERSAL_KERNELS else "normal"
     study = awkward_stand(family, rng, groups=(3,), classes=CONSPECIFIC_CLASSES)
     model = ModelSettings(family=family, kernel=kernel, radius=5)
     # Without an adaptive form, a point means the same whatever peak the search has found.

@@ -39,7 +39,12 @@ def seed_rain(study: Study, model: Model, values: Values) -> pd.DataFrame:
     grids = [
         _grid(sites, sources.get(sites["stand"].max(), 0), cells, term.radius) for _, sites in plots
     ]
-    gridded = replace(study, focal=pd.concat(grids, ignore_index=True))
+    gridded = replace(
+        study,
+        focal=pd.concat(grids, ignore_index=True),
+        covariates=pd.DataFrame(),
+        groups=pd.DataFrame(),
+    )
     values = names.take(values, names.spaced(len(values["intercept"]), _DRAWS))
     points = term.points(values)
     crowding = exact_crowding(gridded, segments_of(gridded, term.radius), term, points)

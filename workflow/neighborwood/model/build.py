@@ -80,7 +80,7 @@ def _neighbor_terms(
     intercept, rate = Scalar.normal("intercept", average, unit, 2.5), np.exp(min(average, 700))
     if settings.adds_sources:
         # Where the kernel accounts for seed from off the map, little may be left.
-        share = (0.05 if study.mapped_areas else 0.2) if settings.neighbors else 1
+        share = (0.1 if study.mapped_areas else 0.2) if settings.neighbors else 1
         intercept = Scalar.lognormal("intercept", share * rate, 1.5)
     if not settings.neighbors:
         return [Intercept((intercept,))]
