@@ -56,7 +56,7 @@ def _distance(analysis: Analysis) -> Finding:
         f"{_each(_rows(analysis, FAR), unit)}."
     )
     radius = analysis.settings.radius
-    is_far = [(_rows(analysis, one)["q50"] > radius).any() for one in (FAR, MEDIAN)]
+    is_far = [any(_rows(analysis, one)["q50"] > radius) for one in (FAR, MEDIAN)]
     detail += " A distance beyond the radius is an extrapolation of the kernel's form." * is_far[0]
     tone: Tone = "caution" if is_far[1] else "result"
     return Finding(question, answer, detail, tone, DISPERSAL)

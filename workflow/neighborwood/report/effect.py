@@ -29,6 +29,8 @@ def _crowding_by(study: Study, classes: list[str]) -> str:
 
 
 def _direction(analysis: Analysis) -> str:
+    if analysis.disperses:
+        return f"{analysis.outcome} is higher near them"
     study, by_sign = analysis.study, dict[str, list[str]]()
     for kind, effect in analysis.effects.items():
         _, low, high = effect.values()
