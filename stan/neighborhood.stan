@@ -142,6 +142,9 @@ data {
   matrix[n_linear, n_spreads] linear_share;
   matrix[n_gauges, n_rows] gauge;
   array[n_gauged] vector[n_gauges] gauged_peak;
+  int<lower=0> n_rates;
+  array[n_rates] int<lower=1, upper=n_estimated> rate_id;
+  vector[n_rates] rate_peak;
 }
 parameters {
   vector[n_free] white;
@@ -168,6 +171,7 @@ transformed parameters {
     vector[n_spreads] growth = expm1(spread_power .* (free[spread_id] - spread_center));
     scalars = gauge_jacobian(scalars, effect_id, linear_id, crowding, center, spread, gauge,
                              gauged_peak, linear_peak, linear_share, unit, growth);
+    scalars = straight_total_jacobian(scalars, rate_id, rate_peak);
 
     // 2. Let each class's effect vary among focal plants: by covariates, and by levels.
     array[max(n_sensitive, n_varied)] vector[n_rows] deviation;

@@ -39,3 +39,15 @@ vector expected_records_with_growth(vector arrivals, vector odds, real lag, int 
   }
   return append_row(records, sum(waiting));
 }
+
+/**
+ * By whichever of the two applies.
+ *
+ * @param lag of population growth, or empty
+ * @param odds empty if every species is found in the year it arrives
+ */
+vector fates_of(vector arrivals, vector odds, vector lag, int unwatched) {
+  if (size(odds) == 0) return append_row(arrivals, 0);
+  return size(lag) ? expected_records_with_growth(arrivals, odds, lag[1], unwatched)
+                   : expected_records(arrivals, odds);
+}

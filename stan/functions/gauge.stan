@@ -38,3 +38,19 @@ vector gauge_jacobian(vector given, array[] int effect_id, array[] int linear_id
   }
   return scalars;
 }
+
+/**
+ * The data tell the sum of the background and what sources add far better than its parts. With all
+ * scaled so that the sum's logarithm is linear in theirs, that ridge is straight.
+ *
+ * @param at_peak the rates there, where nothing changes
+ */
+vector straight_total_jacobian(vector given, array[] int rate_id, data vector at_peak) {
+  if (size(rate_id) == 0) return given;
+  vector[size(given)] scalars = given;
+  real total = sum(at_peak), linear = dot_product(at_peak, log(given[rate_id] ./ at_peak)) / total;
+  real log_factor = linear + log(total / sum(given[rate_id]));
+  scalars[rate_id] = given[rate_id] * exp(log_factor);
+  jacobian += size(rate_id) * log_factor;
+  return scalars;
+}

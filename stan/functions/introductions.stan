@@ -13,3 +13,19 @@ vector relative_introductions(int linear, data vector time, real trend) {
   }
   return exp(trend * time);
 }
+
+/**
+ * The amounts of the smooth curve's waves, which are normal(0, sd), and their log density.
+ *
+ * @param information about how precisely the records measure each. It only scales `raw`.
+ */
+tuple(vector, real) place_waves(vector raw, real sd, data vector information) {
+  vector[size(raw)] doubt = inv_sqrt(1 + square(sd) * information);
+  vector[size(raw)] standard = doubt .* raw;
+  return (sd * standard, sum(log(doubt)) - 0.5 * dot_self(standard));
+}
+
+/** What is left of the arrivals once each has to come from a pool that they use up. */
+vector deplete(vector arrivals, real pool) {
+  return pool * exp((arrivals - cumulative_sum(arrivals)) / pool) .* -expm1(-arrivals / pool);
+}

@@ -12,7 +12,7 @@ from neighborwood.base.errors import InputError
 from neighborwood.base.paths import ROOT
 from neighborwood.plan.datasets import Plan
 from neighborwood.plan.digests import code
-from neighborwood.plan.kinds import SERIES, STEM_MAP, checksums_of, tidy_settings
+from neighborwood.plan.kinds import SERIES, STEM_MAP, checksums_of, kind_of, tidy_settings
 from neighborwood.plan.level_folders import LEVELS
 from neighborwood.plan.resources import chain_threads, memory, minutes
 from neighborwood.plan.startup import plain_errors, start
@@ -25,6 +25,8 @@ ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
 STEM_MAPS = plan.pattern(lambda one: not one.is_records)
 RECORDS = plan.pattern(lambda one: one.is_records)
 SPLIT = plan.pattern(lambda one: one.splits, whole=True)
+SPLIT_MAPS = plan.pattern(lambda one: one.splits and not one.is_records, whole=True)
+SPLIT_RECORDS = plan.pattern(lambda one: one.splits and one.is_records, whole=True)
 FIT_FILES = {
     "posterior": "results/{dataset}/{scenario}/posterior.nc",
     "provenance": "results/{dataset}/{scenario}/provenance.json",

@@ -85,7 +85,7 @@ rule tidy:
 
 checkpoint list_levels:
     input:
-        study=rules.tidy.output.study,
+        data=lambda w: f"results/{w.dataset}/{kind_of(plan[w.dataset]).folder}",
     output:
         folders=LEVELS,
     log:
@@ -96,29 +96,29 @@ checkpoint list_levels:
     conda:
         ENVIRONMENT
     params:
-        code=code("list_levels.py"),
+        code=code("list_levels.py", stage=STEM_MAP.levels),
     script:
         "../scripts/list_levels.py"
 
 
 rule select_level:
     input:
-        study="results/{whole}/study",
+        data="results/{whole}/study",
         audit="results/{whole}/audit.csv",
         folders=LEVELS.replace("dataset", "whole"),
     output:
-        study=directory("results/{whole}/by/{level}/study"),
+        data=directory("results/{whole}/by/{level}/study"),
         audit="results/{whole}/by/{level}/audit.csv",
     log:
         "results/logs/{whole}/by/{level}/select_level.log",
     wildcard_constraints:
-        whole=SPLIT,
+        whole=SPLIT_MAPS,
         level="[^/]+",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code("select_level.py"),
+        code=code("select_level.py", stage=STEM_MAP.at_level),
     script:
         "../scripts/select_level.py"
 

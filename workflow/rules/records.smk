@@ -18,7 +18,7 @@ rule tidy_records:
     log:
         "results/logs/{dataset}/tidy.log",
     wildcard_constraints:
-        dataset=RECORDS,
+        dataset=plan.pattern(lambda one: one.is_records, whole=True),
     localrule: True
     conda:
         ENVIRONMENT
@@ -29,10 +29,25 @@ rule tidy_records:
         "../scripts/tidy.py"
 
 
+use rule select_level as select_records with:
+    input:
+        data="results/{whole}/series",
+        audit="results/{whole}/audit.csv",
+        folders=LEVELS.replace("dataset", "whole"),
+    output:
+        data=directory("results/{whole}/by/{level}/series"),
+        audit="results/{whole}/by/{level}/audit.csv",
+    wildcard_constraints:
+        whole=SPLIT_RECORDS,
+        level="[^/]+",
+    params:
+        code=code("select_level.py", stage=SERIES.at_level),
+
+
 rule check_records:
     """Runs first, but no fit reads it: a change to one scenario must refit no other."""
     input:
-        series=rules.tidy_records.output.series,
+        series="results/{dataset}/series",
     output:
         touch("results/logs/{dataset}/checked"),
     log:
@@ -52,7 +67,7 @@ rule check_records:
 
 rule fit_records:
     input:
-        series=rules.tidy_records.output.series,
+        series="results/{dataset}/series",
         program=compiled("discovery"),
     output:
         **FIT_FILES,
@@ -77,7 +92,7 @@ rule fit_records:
 
 rule tabulate_records:
     input:
-        series=rules.tidy_records.output.series,
+        series="results/{dataset}/series",
         fits=posteriors,
     output:
         **{
@@ -106,7 +121,7 @@ rule tabulate_records:
 
 rule draw_records:
     input:
-        series=rules.tidy_records.output.series,
+        series="results/{dataset}/series",
         yearly=rules.tabulate_records.output.yearly,
         estimates=rules.tabulate_records.output.estimates,
     output:
@@ -148,8 +163,8 @@ rule draw_discovery_curve:
 
 rule report_records:
     input:
-        series=rules.tidy_records.output.series,
-        checked=rules.check_records.output,
+        series="results/{dataset}/series",
+        checked=lambda w: f"results/logs/{w.dataset.partition('/by/')[0]}/checked",
         fits=posteriors,
         tables=expand(
             "results/{{dataset}}/{table}.csv",
@@ -175,8 +190,39 @@ rule report_records:
 DATASET_OUTPUTS.append(lambda one: [f"results/{one.name}/report.html"] if one.is_records else [])
 
 
+rule compare_rates:
+    """The rates of an entry's levels, side by side."""
+    input:
+        **{
+            table: lambda w, table=table: [
+                f"results/{one.name}/{table}.csv" for one in leaves(w.whole)
+            ]
+            for table in ("summary", "estimates", "yearly")
+        },
+    output:
+        **figure_files("results/{whole}/levels", "{whole}: levels"),
+        summary="results/{whole}/summary.csv",
+        estimates="results/{whole}/estimates.csv",
+    log:
+        "results/logs/{whole}/compare_rates.log",
+    wildcard_constraints:
+        whole=SPLIT_RECORDS,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        by=lambda w: plan[w.whole].entry.by,
+        levels=lambda w: [one.level for one in leaves(w.whole)],
+        code=code("compare_rates.py"),
+    script:
+        "../scripts/compare_rates.py"
+
+
+ruleorder: compare_rates > summarize > tabulate_records
+
+
 rule fit_histories:
-    """Fifty simulated histories, each under three models."""
+    """A few simulated histories of every kind."""
     input:
         compiled("discovery"),
     output:
@@ -191,7 +237,7 @@ rule fit_histories:
         mem_mb=memory(),
         runtime=minutes(),
     params:
-        histories=lambda w: [50 * int(w.batch) + number for number in range(50)],
+        histories=lambda w: [4 * int(w.batch) + number for number in range(4)],
         seed=plan.config.seed,
         code=code("fit_histories.py", stan="discovery"),
     script:
@@ -199,7 +245,7 @@ rule fit_histories:
 
 
 rule coverage:
-    """How often the 90% intervals of the records models hold the truth, in 500 histories."""
+    """How often the 90% intervals of the records models hold the truth, by kind of history."""
     input:
         expand(rules.fit_histories.output, batch=range(10)),
     output:

@@ -33,7 +33,7 @@ rule compare_levels:
     log:
         "results/logs/{whole}/compare_levels.log",
     wildcard_constraints:
-        whole=SPLIT,
+        whole=SPLIT_MAPS,
     localrule: True
     conda:
         ENVIRONMENT

@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from neighborwood.base.job import reporting
-from neighborwood.base.study import Study
+from neighborwood.plan.kinds import KINDS
 from neighborwood.plan.level_folders import write_levels
 
 with reporting(snakemake):
-    levels = Study.load(Path(snakemake.input.study)).split.fitted
-    write_levels(levels, Path(snakemake.output.folders))
+    kind = KINDS[(folder := Path(snakemake.input.data)).name]
+    write_levels(kind.levels(kind.load(folder)), Path(snakemake.output.folders))

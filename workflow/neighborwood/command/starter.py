@@ -35,6 +35,7 @@ records: {file}  # yearly counts, or a list of species with the year of each fir
 # Its columns: {columns}
 # columns: {{year: year, aliens: aliens, natives: natives}}  # where yours differ
 # native_total: 600  # all native species of the region; lets native records measure effort
+# by: region  # in a list: a model for each level of a column
 # model: [solow_costello, naive]
 """
 
@@ -42,7 +43,7 @@ records: {file}  # yearly counts, or a list of species with the year of each fir
 def _entry(file: Path) -> str:
     table = read_table(Source(path=str(file)), ["year", "aliens", "x", "y", "gx", "gy", "dbh"])
     is_mapped = {"x", "y", "size"} & set(guess_columns(table))
-    if not is_mapped and (table.has("aliens") or table.has("year")):
+    if not is_mapped and (any(map(table.has, ["aliens", "year", "eventDate"]))):
         return _RECORDS.format(file=json.dumps(str(file)), columns=json.dumps(table.columns))
     return starter_entry(file)
 

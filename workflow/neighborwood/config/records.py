@@ -7,15 +7,17 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_serializer, m
 
 from neighborwood.base.errors import suggest
 from neighborwood.config.base import OneOrMore, Strict, Sweep
+from neighborwood.config.field_data import Filter
 from neighborwood.config.files import Source, Text
 from neighborwood.config.priors import PriorText, parse_prior
 
 ModelName = Literal["native_proportion", "solow_costello", "naive", "published"]
 MODEL_NAMES: tuple[str, ...] = get_args(ModelName)
 MODELS_OF_NATIVES = ("native_proportion", "published")
-POSITIVE_PARAMETERS = ("initial_stock", "growth_lag", "dispersion")
+POSITIVE_PARAMETERS = ("initial_stock", "growth_lag", "dispersion", "smooth_sd", "detectability_sd")
 _PARAMETERS = (
     *("log_rate", "trend", "coef", "detection_logit", "detection_trend", "detection_coef"),
+    *("detectability_by_size", "detectability_drift"),
     *POSITIVE_PARAMETERS,
 )
 MOST_YEARS = 2_000
@@ -28,15 +30,16 @@ VariantName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 
 class RecordColumns(Strict):
     year: Text = "year"
-    """The year of the counts, or of a species' first record."""
+    """The year of the counts, or the date of a species' first record. `eventDate` is known too."""
     aliens: Text = "aliens"
     """The number of alien species first recorded in the year."""
     natives: Text = "natives"
     """The number of native species first recorded in the year."""
     species: Text = "species"
-    """In a list of species, the name."""
+    """In a list of species, the name. `scientificName` and `taxonID` are known too."""
     status: Text | None = "status"
-    """In a list of species, native or alien. If it is absent or `null`, all are alien."""
+    """In a list of species, native or alien. `establishmentMeans` is known too. If it is absent
+    or `null`, all are alien."""
 
 
 class StatusCodes(Strict):
@@ -49,10 +52,13 @@ class StatusCodes(Strict):
             "non-indigenous",
             "exotic",
             "invasive",
+            "introducedAssistedColonisation",
         ]
     )
     """What marks an alien species, in any letter case."""
-    native: OneOrMore[Text] = Field(default=["native", "indigenous", "endemic"])
+    native: OneOrMore[Text] = Field(
+        default=["native", "indigenous", "endemic", "nativeReintroduced", "nativeEndemic"]
+    )
     """What marks a native species."""
     ignore: OneOrMore[Text] = Field(default=[])
     """What marks a species to leave out, such as `cryptogenic`. They are listed in the audit."""
@@ -93,15 +99,20 @@ class HistoryDesign(Strict):
 class RecordsOptions(Strict):
     """`published` ignores all of these, and `naive` those about detection and the stock."""
 
-    introductions: Literal["constant", "linear", "exponential"] = "exponential"
-    """How the mean number of introductions changes with time."""
+    introductions: Literal["smooth", "exponential", "linear", "constant"] = "smooth"
+    """How the mean number of introductions changes with time. A `smooth` rate can rise, level off
+    and fall, and is exponential where that suffices."""
+    source_pool: NativeTotal | None = None
+    """How many species could ever arrive, those that have included. The rate falls as they do."""
     covariates: OneOrMore[Text] = Field(default=[])
     """Yearly columns, such as trade, that multiply introductions by exp(coef · value)."""
     introductions_began: Year | None = None
     """The first year in which aliens could arrive, where that is known. No stock is estimated."""
     initial_stock: Literal["estimated", "none"] | None = None
-    """Aliens waiting at the start. By default estimated, but in `solow_costello` only if some
-    were recorded in or before the first year, and without `population_growth`."""
+    """Aliens waiting at the start. By default estimated, except with `population_growth`."""
+    detectability: Literal["yearly", "equal", "drifting"] = "yearly"
+    """In `native_proportion`, how readily a survey finds an alien, relative to a native: varying
+    from year to year, always `equal`, or varying about a steady drift."""
     detection: Literal["constant", "trend"] = "constant"
     """In `solow_costello`, whether the logit of detection changes with time."""
     effort: OneOrMore[Text] = Field(default=[])
@@ -157,6 +168,15 @@ class RecordsData(Strict):
     """The file's names for these columns, where they differ."""
     status: StatusCodes = StatusCodes()
     """The values of the status column."""
+    keep: Filter = Field(default_factory=dict)
+    """Conditions by column that a row of a list must meet, such as `{kingdom: Plantae}`."""
+    date_ranges: Literal["first_to_last", "uncertain"] = "first_to_last"
+    """What a date such as `1854/2025` means: the first and the last record, or the years within
+    which the first was made."""
+    by: Text | None = None
+    """A column of a list, such as region, taxon or pathway. Each level gets a model of its own."""
+    min_records: int = Field(default=20, ge=2)
+    """Under `by`, levels with fewer first records of aliens are skipped and listed."""
     years: tuple[Year, Year] | None = None
     """The span, [first, last]; by default the file's. Earlier records count as already discovered.
     A file of counts with no year column needs this, and a row for each year."""
@@ -192,6 +212,11 @@ class RecordsEntry(RecordsData, RecordsOptions):
         for name in self.model_names:
             if name not in known:
                 raise ValueError(f"unknown model '{name}'. {suggest(name, known)}")
+            if self._uses_natives(name) and self.by:
+                raise ValueError(
+                    f"each level of {self.by} has a native pool of its own. For model {name}, give "
+                    "each an entry, with `keep` and its native_total."
+                )
             if self._uses_natives(name) and not self.native_total:
                 raise ValueError(f"model {name} needs native_total, the size of the native pool.")
         models = [self.scenario_model(**swept) for swept in self.swept_values()]
@@ -199,6 +224,8 @@ class RecordsEntry(RecordsData, RecordsOptions):
             for key in ("detection", "effort", "population_growth"):
                 if getattr(self, key) != RecordsOptions.model_fields[key].default:
                     raise ValueError(f"{key} applies only to solow_costello. List it under model.")
+        if self.detectability != "yearly" and all(m.model != "native_proportion" for m in models):
+            raise ValueError("detectability applies only to native_proportion.")
         return self
 
     @property
@@ -238,7 +265,7 @@ class RecordsEntry(RecordsData, RecordsOptions):
             chosen |= variant.model_dump()
             chosen["priors"] = self.priors | variant.priors
         if chosen["model"] == "published":
-            chosen = {"model": "published"}
+            chosen = {"model": "published", "introductions": "exponential"}
         if self.native_total and self._uses_natives(name):
             chosen["native_total"] = swept.get("native_total", self.native_total[0])
         return RecordsModel(**chosen, forecast_years=self.forecast_years)

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.files import Source
-from neighborwood.config.root import RecordsDatasetEntry, StemMapEntry
+from neighborwood.config.root import RecordsDatasetEntry
 from neighborwood.config.variants import FOLDER
 
 SWEPT_KEYS = ("kernel", "radius", "layout", "parameterization")
@@ -47,7 +47,7 @@ class Dataset:
     @property
     def splits(self) -> bool:
         """Whether its levels are fitted in its place."""
-        return isinstance(self.entry, StemMapEntry) and bool(self.entry.by) and self.level is None
+        return bool(self.entry.by) and self.level is None
 
     def at_level(self, folder: str, level: str) -> Self:
         return replace(self, name=f"{self.name}/by/{folder}", level=level)

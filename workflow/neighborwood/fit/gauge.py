@@ -11,13 +11,17 @@ _KEPT, _MIXED = 24, 24
 
 
 def gauge_data(condensed: Condensed, rng: np.random.Generator) -> dict[str, Any]:
-    """Empty where a user's prior, or a mean that adds sources, would outweigh the likelihood."""
+    """Empty where a user's prior would outweigh the likelihood."""
     likelihood, model, peak = condensed.likelihood, condensed.surface.model, condensed.peak.free
+    if model.adds_sources:
+        rates = ["intercept", *model.effects]
+        at_peak = [model.standardized(peak)[name] for name in rates]
+        return {"n_rates": len(rates), "rate_id": model.places(rates) + 1, "rate_peak": at_peak}
     names = [
         n for n in model.scalars if n.partition("[")[0] in ("intercept", "coef", "habitat_coef")
     ]
     linear, places = [model.scalars[name] for name in names], model.places(names)
-    if model.adds_sources or any(model.scalars[n].users_prior for n in (*names, *model.effects)):
+    if any(model.scalars[n].users_prior for n in (*names, *model.effects)):
         return {}
     steps = np.eye(len(peak))[places] / np.array([[one.unit] for one in linear])
     columns = condensed.moves(peak + steps, condensed.held).T

@@ -15,14 +15,14 @@ from neighborwood.neighbors.segments import Segments
 # What stands for the terms that a model does not have.
 _COUNTS = """n_covariates n_exposures n_classes n_summaries n_leading n_spreads n_integrated
     n_levered n_sensitive n_far n_columns n_integrated_levels n_products
-    n_linear n_gauged n_gauges n_traits n_statuses"""
+    n_linear n_gauged n_gauges n_traits n_statuses n_rates"""
 _ARRAYS = """coef_id covariates covariate_mean log_exposure effect_id decay_id power_id
     summaries summarize
     summarized_peak spread_id spread_center spread_power spread_slope spread_floor spread_curvature
     drift variance_share term_columns column_sd_id lever grams unexplained_by shared_shift
     effect_coef_id absorbed_share far_center far_felt far_slope far_bend
     linear_id linear_peak linear_share gauge gauged_peak
-    fecundity_id status_log_size n_mature n_seen"""
+    fecundity_id status_log_size n_mature n_seen rate_id rate_peak"""
 _ABSENT = {
     **dict.fromkeys(_COUNTS.split(), 0),
     **dict.fromkeys(_ARRAYS.split(), np.zeros(0)),

@@ -22,7 +22,6 @@ from neighborwood.read.table import Table
 from neighborwood.read.tables import frame_table, read_table
 from neighborwood.records.series import Series
 from neighborwood.simulate.tables import simulate_tables
-from neighborwood.tidy.by_level import level_study
 
 
 class _Frames:
@@ -45,11 +44,12 @@ class _Frames:
         return read_table(source, expect)
 
 
-def _at_level(dataset: Dataset, study: Study, level: str | None) -> tuple[Dataset, Study]:
-    folders = {name: folder for folder, name in folders_of(study.split.fitted).items()}
+def _at_level(dataset: Dataset, data: Study | Series, level: str | None) -> tuple[Dataset, Any]:
+    kind = kind_of(dataset)
+    folders = {name: folder for folder, name in folders_of(kind.levels(data)).items()}
     if level is None or level not in folders:
         raise InputError(f"An entry with `by` takes a `level`. {suggest(level or '', folders)}")
-    return dataset.at_level(folders[level], level), level_study(study, level)
+    return dataset.at_level(folders[level], level), kind.at_level(data, level)
 
 
 def _fit(dataset: Dataset, data: Study | Series, scenario: str, threads: int) -> xr.DataTree:
@@ -87,7 +87,7 @@ def fit_entry(
     kind = kind_of(dataset)
     data, audit = kind.tidy(tidy_settings(dataset), frames.read)
     kind.check(data, dataset.entry)
-    if not dataset.is_records and (dataset.splits or level is not None):
+    if dataset.splits or level is not None:
         dataset, data = _at_level(dataset, data, level)
     fits = {scenario: _fit(dataset, data, scenario, threads) for scenario in dataset.scenarios}
     summary = summary_table(dataset.scenarios, fits.values(), dataset.entry.labels)

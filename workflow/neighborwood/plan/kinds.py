@@ -32,6 +32,10 @@ class Kind:
     """From their folder to the data."""
     check: Stage
     """From the data and the entry to lines that describe them."""
+    levels: Stage
+    """From the data to the levels of `by` that get a model."""
+    at_level: Stage
+    """From the data and one of those to its own data."""
     fit: Stage
     """From the data, `Dataset.fit_settings`, threads and further inputs to a posterior."""
     draw: Stage
@@ -43,6 +47,8 @@ STEM_MAP = Kind(
     Stage("tidy.build", "tidy_stem_map"),
     Stage("base.study", "Study.load"),
     Stage("fit.preview", "check_stem_map"),
+    Stage("tidy.by_level", "fitted_levels"),
+    Stage("tidy.by_level", "level_study"),
     Stage("fit.scenario", "fit_scenario"),
     Stage("notebook.figures", "stem_map_figures"),
 )
@@ -51,6 +57,8 @@ SERIES = Kind(
     Stage("records.tidy", "tidy_records"),
     Stage("records.series", "Series.load"),
     Stage("records.design", "check_entry"),
+    Stage("records.series", "fitted_levels"),
+    Stage("records.series", "level_series"),
     Stage("records.fit", "fit_scenario"),
     Stage("notebook.figures", "series_figures"),
 )

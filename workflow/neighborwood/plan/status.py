@@ -70,6 +70,9 @@ class Status:
                 if skipped := study["split"]["skipped"]:
                     counts = ", ".join(f"{level} ({count})" for level, count in skipped.items())
                     lines.append(f"{name}: skipped for too few responses: {counts}.")
+            with suppress(FileNotFoundError, json.JSONDecodeError, KeyError):
+                series = json.loads((RESULTS / name / "series" / "series.json").read_text())
+                lines += [f"{name}: {remark}" for remark in series["remarks"]]
         return [" ".join(line.split()) for line in lines]
 
     def _dataset_row(self, name: str) -> str:

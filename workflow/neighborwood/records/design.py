@@ -1,6 +1,7 @@
 """A series and a model, as the arrays that Stan and NumPy evaluate. Refuses what cannot be fit."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,9 @@ import pandas as pd
 from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.records import MODELS_OF_NATIVES, MOST_YEARS, RecordsEntry, RecordsModel
 from neighborwood.records.parameters import Parameter, parameters_of
+from neighborwood.records.preview import series_lines
 from neighborwood.records.series import Series
+from neighborwood.records.waves import Waves
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Design:
     detection: pd.DataFrame
     """Likewise, the predictors of the logit of detection."""
     parameters: dict[str, Parameter]
+    source_pool: int
+    """Species that had not been recorded at the start, of all that could come. 0 if endless."""
 
     @property
     def years(self) -> np.ndarray:
@@ -36,6 +41,30 @@ class Design:
         """The years that have a chance of their own."""
         any_record = self.counts.any(axis=1).to_numpy()
         return any_record & (self.model.model == "native_proportion")
+
+    @property
+    def native_chance(self) -> float:
+        """That of a waiting native being found, in an average year."""
+        return self.counts["natives"].sum() / max(self.natives_waiting.sum(), 1)
+
+    @cached_property
+    def waves(self) -> Waves:
+        if "smooth_sd" not in self.parameters:
+            return Waves.none(len(self.counts))
+        chance = {"naive": 1.0, "solow_costello": 0.15}.get(self.model.model, self.native_chance)
+        noise = 0.5 * ("detectability_sd" in self.parameters) + 0.05
+        return Waves.of(self.counts["aliens"].to_numpy(), chance, noise)
+
+    @cached_property
+    def favor(self) -> pd.DataFrame:
+        """For each survey, the centered predictors of how much it favors aliens."""
+        surveys, watched = self.counts[self.surveyed], self.counts.index[self.unwatched :]
+        log_size = np.log(surveys.sum(axis=1))
+        columns = {
+            "detectability_by_size": log_size - log_size.mean(),
+            "detectability_drift": surveys.index - np.mean(watched),
+        }
+        return pd.DataFrame(columns).filter(self.parameters)
 
     @property
     def unbounded(self) -> list[str]:
@@ -80,32 +109,40 @@ def build_design(series: Series, model: RecordsModel) -> Design:
         effort = _centered(series, model.effort, years, watched)
         detection = detection.join(effort.add_prefix("detection_coef[").add_suffix("]"))
     covariates = covariates.add_suffix("]")
-    has_stock = _has_stock(series, model)
+    has_stock = _has_stock(model)
     parameters = parameters_of(
         model, counts, covariates.loc[counts.index], detection.loc[watched], has_stock
     )
     unwatched = len(counts) - len(watched)
-    return Design(model, counts, unwatched, pool, covariates, detection, parameters)
+    sources = _source_pool(series, model)
+    return Design(model, counts, unwatched, pool, covariates, detection, parameters, sources)
 
 
 def check_entry(series: Series, entry: RecordsEntry) -> list[str]:
     """Refuse an entry that any of its fits would refuse, or that would be silently ignored.
 
-    A series has no lines for `check` to print.
+    Returns lines that describe the data.
     """
-    if entry.model is None and entry.native_total is None and "natives" in series.counts:
+    if (
+        entry.model is None
+        and not entry.by
+        and entry.native_total is None
+        and "natives" in series.counts
+    ):
         raise InputError(
             f"{series.file} has natives, which the default model uses. Give the entry "
             f"`native_total`, the number of native species ({series.natives_recorded} are "
             "recorded), or `model: solow_costello` to fit the aliens alone."
         )
-    designs = [build_design(series, entry.scenario_model(**one)) for one in entry.swept_values()]
+    models = [entry.scenario_model(**one) for one in entry.swept_values()]
+    parts = series.levels.values() or [series]
+    designs = [build_design(part, model) for part in parts for model in models]
     names = [name for design in designs for name in design.parameters]
     known = dict.fromkeys([*names, *(name.partition("[")[0] for name in names)])
     for name in [name for design in designs for name in design.model.priors]:
         if name not in known:
             raise InputError(f"No model of the entry has a prior '{name}'. {suggest(name, known)}")
-    return []
+    return series_lines(series)
 
 
 def _native_pool(series: Series, model: RecordsModel) -> int:
@@ -127,6 +164,16 @@ def _native_pool(series: Series, model: RecordsModel) -> int:
     return model.native_total - series.earlier_natives
 
 
+def _source_pool(series: Series, model: RecordsModel) -> int:
+    recorded = series.earlier_aliens + series.counts["aliens"].sum()
+    if model.source_pool is not None and model.source_pool <= recorded:
+        raise InputError(
+            f"source_pool is {model.source_pool:,}, but {series.file} already records {recorded:,} "
+            "aliens. It counts those too."
+        )
+    return model.source_pool - series.earlier_aliens if model.source_pool else 0
+
+
 def _first_introductions(series: Series, model: RecordsModel) -> int:
     years, began = series.counts.index, model.introductions_began
     if began is None:
@@ -146,18 +193,12 @@ def _first_introductions(series: Series, model: RecordsModel) -> int:
     return began
 
 
-def _has_stock(series: Series, model: RecordsModel) -> bool:
+def _has_stock(model: RecordsModel) -> bool:
     if model.model in ("naive", "published") or model.introductions_began is not None:
         return False
-    if model.initial_stock:
-        return model.initial_stock == "estimated"
-    if model.model == "native_proportion":
-        return True
-    # A series that opens with aliens did not open with their arrival. Without a stock, only quick
-    # detection could explain them, and hardly any would seem undiscovered.
-    opening = series.earlier_aliens + int(series.counts["aliens"].iloc[0])
     # With growth, a stock of one age would all be found in one year, and fit any spike.
-    return opening > 0 and not model.population_growth
+    grows = model.population_growth and model.model == "solow_costello"
+    return model.initial_stock == "estimated" if model.initial_stock else not grows
 
 
 def _centered(series: Series, names: list[str], years: pd.Index, needed: pd.Index) -> pd.DataFrame:

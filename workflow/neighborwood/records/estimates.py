@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from neighborwood.posterior.stored import values_of
+from neighborwood.posterior.stored import by_name, detail, values_of
+from neighborwood.records.headlines import UNDER_DRIFT, headline_draws
 from neighborwood.records.series import Series
+
+COMING = "records_in_coming_years"
 
 
 def draws_by_year(tree: xr.DataTree, group: str, variable: str) -> pd.DataFrame:
@@ -49,17 +52,16 @@ def yearly_estimates(tree: xr.DataTree, series: Series) -> pd.DataFrame:
 
 
 def key_estimates(tree: xr.DataTree, series: Series) -> pd.DataFrame:
-    """A row a quantity."""
-    values = values_of(tree)
-    introductions = draws_by_year(tree, "yearly", "introductions").loc[:, : series.counts.index[-1]]
-    quantities = {}
-    if "trend" in values:
-        quantities["trend_percent_per_year"] = 100 * np.expm1(values["trend"])
-    quantities["introductions_in_last_year"] = introductions.iloc[:, -1].to_numpy()
-    if "undiscovered" in values:
-        quantities["undiscovered"] = values["undiscovered"]
+    """A row a quantity. `doubt` says why the records cannot tell it, if they cannot."""
+    past = draws_by_year(tree, "yearly", "introductions").loc[:, : series.counts.index[-1]]
+    quantities = headline_draws(past.columns.to_numpy(), past.to_numpy(), values_of(tree))
     if "predictions" in tree:
         coming = draws_by_year(tree, "predictions", "aliens")
-        quantities["records_in_coming_years"] = coming.sum(axis=1).to_numpy()
+        quantities[COMING] = coming.sum(axis=1).to_numpy()
+    if UNDER_DRIFT in tree:
+        drifting = by_name(tree[UNDER_DRIFT].to_dataset())
+        quantities |= {f"{name}_{UNDER_DRIFT}": draws for name, draws in drifting.items()}
     rows = [_intervals(pd.DataFrame({name: draws})) for name, draws in quantities.items()]
-    return pd.concat(rows).reset_index(names="quantity")
+    table = pd.concat(rows).reset_index(names="quantity")
+    doubts = detail(tree, "doubts") if "doubts" in tree.attrs else {}
+    return table.assign(doubt=[doubts.get(name) for name in table["quantity"]])

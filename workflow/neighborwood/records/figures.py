@@ -36,6 +36,12 @@ def _points(axes: Axes, counts: pd.Series, kind: str) -> None:
     )
 
 
+def top_of(band: pd.DataFrame, observed: pd.Series) -> float:
+    """Of an axis, so that a band's flaring end does not flatten all else."""
+    usual = max([1e-9, *band["q50"], *observed.dropna()])
+    return 1.05 * max(usual, min(max([0, *band["q97.5"]]), 2.5 * usual))
+
+
 def _panels(
     yearly: pd.DataFrame, quantity: str, unit: str, draw: Callable[[Axes, pd.DataFrame], None]
 ) -> Drawn:
@@ -83,6 +89,7 @@ def introductions_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
         past = introductions[~introductions["forecast"]]
         _band(axes, past, GREEN, "Introductions, median and 95% interval")
         _points(axes, series.counts["aliens"], "aliens")
+        axes.set_ylim(top=top_of(past, series.counts["aliens"]))
 
     figure, rows = _panels(yearly[~yearly["forecast"]], "introductions", "Species a year", draw)
     return figure, rows.assign(observed=rows["year"].map(series.counts["aliens"]))

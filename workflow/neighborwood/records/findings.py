@@ -8,16 +8,17 @@ import pandas as pd
 import xarray as xr
 
 from neighborwood.page.common import FitRecord
-from neighborwood.page.parts import Finding, Tone
-from neighborwood.page.wording import counted, estimate, listed, number, percent
-from neighborwood.posterior.stored import detail, values_of
+from neighborwood.page.parts import Finding
+from neighborwood.page.wording import counted, listed, number
+from neighborwood.posterior.stored import detail
 from neighborwood.records.checks import collapsing_tail, spikes
+from neighborwood.records.headlines import TREND
 from neighborwood.records.series import Series
 
 INTRODUCTIONS, DISCOVERY, CHECKS = "Introductions", "Discovery", "Predictive checks"
 SENSITIVITY, COMPARISON = "The native pool", "Comparison"
-_TREND = "trend_percent_per_year"
-_CAVEATS = {
+DRIFT = "Interest in aliens"
+CAVEATS = {
     "naive": "This model takes every alien to be found in the year it arrives, so it mistakes "
     "rising effort for rising introductions.",
     "published": "This model loses the years that have no row and allows no aliens before the "
@@ -34,19 +35,17 @@ class RecordsFit:
     settings: dict[str, Any]
     priors: dict[str, str]
     family: str
-    chance_of_rise: float | None
     record: FitRecord
 
     @classmethod
     def of(cls, scenario: str, swept: Mapping[str, Any], tree: xr.DataTree) -> Self:
-        trend, total = values_of(tree).get("trend"), swept.get("native_total")
+        total = swept.get("native_total")
         return cls(
             scenario,
             swept["model"] + (f" ({total:,} natives)" if total else ""),
             detail(tree, "settings"),
             detail(tree, "priors"),
             detail(tree, "family"),
-            None if trend is None else float((trend > 0).mean()),
             FitRecord.of(tree),
         )
 
@@ -54,55 +53,15 @@ class RecordsFit:
     def model(self) -> str:
         return self.settings["model"]
 
+    @property
+    def is_tried_under_drift(self) -> bool:
+        return self.model == "native_proportion" and self.settings["detectability"] != "drifting"
+
 
 def leading_fit(fits: list[RecordsFit]) -> RecordsFit | None:
     """The first that converged. A model kept for contrast leads only where there is no other."""
-    sound = [fit for fit in fits if fit.model not in _CAVEATS] or fits
+    sound = [fit for fit in fits if fit.model not in CAVEATS] or fits
     return next((fit for fit in sound if not fit.record.problems), None)
-
-
-def estimate_findings(
-    fit: RecordsFit, estimates: pd.DataFrame, series: Series, fits_well: bool
-) -> list[Finding]:
-    own = estimates[estimates["scenario"] == fit.scenario].set_index("quantity")
-    last = series.counts.index[-1]
-
-    def said(quantity: str, unit: str) -> str:
-        median, low, high = own.loc[quantity, ["q50", "q2.5", "q97.5"]]
-        return estimate(median, low, high, unit)
-
-    rate = f"{said('introductions_in_last_year', 'species a year')} in {last}."
-    doubt = "" if fits_well else "It fails some predictive checks, so take its numbers with care."
-    caveat = _CAVEATS.get(fit.model, doubt)
-    source = f"By model {fit.name}. {caveat}"
-    tone: Tone = "caution" if caveat else "result"
-    findings = [Finding("How fast do aliens arrive?", rate, source, tone, INTRODUCTIONS)]
-    if fit.chance_of_rise is not None:
-        low, high = own.loc[_TREND, ["q2.5", "q97.5"]]
-        verdict = "Rising" if low > 0 else "Falling" if high < 0 else "No clear trend"
-        chance = fit.chance_of_rise
-        odds = "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else percent(chance)
-        more = f"The probability of a rise is {odds}."
-        if fit.settings["covariates"]:
-            more += f" This is the trend left after {listed(fit.settings['covariates'])}."
-        answer = f"{verdict}: {said(_TREND, 'percent a year')}."
-        findings.append(Finding("Is that changing?", answer, more, tone, INTRODUCTIONS))
-    if "undiscovered" in own.index:
-        recorded = series.earlier_aliens + series.counts["aliens"].sum()
-        more = f"By the end of {last}, {recorded:,} had been recorded."
-        if fit.model == "solow_costello":
-            more += (
-                " Records of aliens alone say little about detection, so this number leans on its "
-                f"prior: detection_logit ~ {fit.priors['detection_logit']}."
-            )
-        answer = f"{said('undiscovered', 'species')}."
-        findings.append(Finding("How many are undiscovered?", answer, more, tone, DISCOVERY))
-    if "records_in_coming_years" in own.index:
-        until = last + fit.settings["forecast_years"]
-        answer = f"{said('records_in_coming_years', 'first records')} by {until}."
-        more = "If introductions keep their course, and the search goes on as of late."
-        findings.append(Finding("How many more will be recorded?", answer, more, tone, DISCOVERY))
-    return findings
 
 
 def fit_finding(fit: RecordsFit, checks: pd.DataFrame) -> Finding:
@@ -112,8 +71,8 @@ def fit_finding(fit: RecordsFit, checks: pd.DataFrame) -> Finding:
     if failed.empty:
         return Finding(question, f"Yes, by all {len(own)} checks.", "", "good", CHECKS)
     advice = {
-        "hypergeometric": "Some surveys may have sought natives or aliens alone, which the model "
-        "does not allow for, or introductions may have another shape.",
+        "hypergeometric": "Some surveys may have sought natives or aliens alone, more so than the "
+        "model allows for, or introductions may have another shape.",
         "poisson": "Try `family: negative_binomial`, or another shape of introductions.",
     }.get(fit.family, "Try another shape of introductions, or a measure of effort.")
     answer = f"Not in every respect. It misses: {listed(failed)}."
@@ -133,9 +92,9 @@ def series_findings(series: Series) -> list[Finding]:
     ]
     if said:
         more = (
-            "A spike is often a published checklist, not a wave of arrivals. native_proportion "
-            "allows for one if it covered natives and aliens alike. For solow_costello, mark such "
-            "years in an `effort` column."
+            "A spike is often a published checklist or a placeholder date, not a wave of arrivals. "
+            "native_proportion allows for a checklist. For solow_costello, mark such years in an "
+            "`effort` column."
         )
         answer = f"There are spikes of {'; and of '.join(said)}."
         findings.append(Finding("Do any years stand out?", answer, more, "caution", CHECKS))
@@ -150,7 +109,10 @@ def series_findings(series: Series) -> list[Finding]:
         )
         findings.append(Finding("Are the last years complete?", answer, more, "caution", CHECKS))
     clean = "No year is a spike, and the last years show no collapse."
-    return findings or [Finding("Do any years stand out?", clean, "", "good", CHECKS)]
+    findings = findings or [Finding("Do any years stand out?", clean, "", "good", CHECKS)]
+    question, answer = "Is anything odd in the dates?", "Check these before you rely on the fit."
+    odd = Finding(question, answer, " ".join(series.remarks), "caution", "Audit")
+    return findings + [odd] * bool(series.remarks)
 
 
 def pool_findings(fit: RecordsFit, estimates: pd.DataFrame) -> list[Finding]:
@@ -165,11 +127,11 @@ def pool_findings(fit: RecordsFit, estimates: pd.DataFrame) -> list[Finding]:
         return [Finding(question, f"Only {medians.index[0]:,} was tried.", more, "caution")]
     least, most = medians.iloc[0], medians.iloc[-1]
     answer = (
-        f"From {least.name:,} to {most.name:,} natives, undiscovered aliens go from "
-        f"{number(least['undiscovered'])} to {number(most['undiscovered'])}"
+        f"From {least.name:,} to {most.name:,} natives, the estimate of undiscovered aliens "
+        f"changes by a factor of {number(most['undiscovered'] / max(least['undiscovered'], 1), 2)}"
     )
-    if _TREND in medians:
-        answer += f", and the trend from {least[_TREND]:.1f} to {most[_TREND]:.1f} percent a year"
+    if TREND in medians and rows.loc[rows["quantity"] == TREND, "doubt"].isna().all():
+        answer += f", and the trend from {least[TREND]:.1f} to {most[TREND]:.1f} percent a year"
     return [Finding(question, f"{answer}.", "", "result", SENSITIVITY)]
 
 

@@ -1,5 +1,6 @@
 """One scenario of a records entry, from its series to its posterior."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,15 +14,21 @@ from neighborwood.posterior.build import build_posterior
 from neighborwood.posterior.provenance import with_origin
 from neighborwood.posterior.stored import to_dataset
 from neighborwood.records.design import Design, build_design
+from neighborwood.records.headlines import UNDER_DRIFT, Values, doubts_about, headline_draws
 from neighborwood.records.observation import observe, random_counts
 from neighborwood.records.parameters import family_of
-from neighborwood.records.process import follow
+from neighborwood.records.process import WAVES, follow, introduce
 from neighborwood.records.sampler import draw_posterior
 from neighborwood.records.series import Series
 from neighborwood.sampling.engine import Draws
+from neighborwood.sampling.program import CHAINS
+
+log = logging.getLogger(__name__)
 
 # A chain's draws of a yearly variable are thinned to at most about this many numbers.
 _YEARLY_NUMBERS = 200_000
+# A survey whose favor has to be integrated out counts as so many more.
+_SURVEY_COST = 5
 
 
 def fit_scenario(series: Series, settings: Mapping[str, Any], threads: int) -> xr.DataTree:
@@ -39,6 +46,11 @@ def fit_records(
     draws, mode = draw_posterior(design, sampling, rng, clock, threads)
     with clock.stage("yearly"):
         groups = _yearly_groups(design, draws, rng)
+    headlines, values = headlines_of(design, draws, rng)
+    drifting = under_drift(series, model, sampling, rng, clock, threads)
+    if drifting:
+        by_chain = {name: one.reshape(CHAINS, -1) for name, one in drifting.items()}
+        groups[UNDER_DRIFT] = to_dataset(by_chain, {})
     priors = {name: parameter.prior for name, parameter in design.parameters.items()}
     tree = build_posterior(
         draws,
@@ -47,7 +59,8 @@ def fit_records(
         seed,
         [f"a flat prior on {name} leaves a mode but no posterior" for name in design.unbounded],
         family=family_of(model),
-        priors={name: str(prior) for name, prior in priors.items()},
+        priors={name: str(parameter) for name, parameter in design.parameters.items()},
+        doubts=doubts_about(design, headlines, values, drifting),
         mode=mode,
         cpu_seconds=clock.seconds,
     )
@@ -62,9 +75,45 @@ def fit_records(
     return tree
 
 
+def _values(draws: Draws, kept: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
+    """With the chains end to end."""
+    waves = {WAVES: draws.run.variables["wave"]} if "smooth_sd" in draws.values else {}
+    return {name: np.concatenate(one[:, kept]) for name, one in (draws.values | waves).items()}
+
+
+def headlines_of(design: Design, draws: Draws, rng: np.random.Generator) -> tuple[Values, Values]:
+    """And the parameters at the same draws."""
+    values, years = _values(draws), design.counts.index.to_numpy()
+    introductions = introduce(design, values, rng)[0][:, : len(years)]
+    return headline_draws(years, introductions, values), values
+
+
+def under_drift(
+    series: Series,
+    model: RecordsModel,
+    sampling: Sampling,
+    rng: np.random.Generator,
+    clock: Clock,
+    threads: int = 1,
+) -> Values | None:
+    """The sensitivity analysis's headlines. Empty if there is none, None if it did not converge."""
+    if model.model != "native_proportion" or model.detectability == "drifting":
+        return {}
+    log.info("Fitting again, with a drift in detectability")
+    design = build_design(series, model.model_copy(update={"detectability": "drifting"}))
+    draws, _ = draw_posterior(design, sampling, rng, clock, threads, keep_chances=False)
+    if draws.problems:
+        return None
+    headlines, values = headlines_of(design, draws, rng)
+    return {**headlines, "detectability_drift": values["detectability_drift"]}
+
+
 def _yearly_groups(design: Design, draws: Draws, rng: np.random.Generator) -> dict[str, xr.Dataset]:
     chains, length = draws.values["log_rate"].shape
-    kept = np.arange(0, length, -(-length * len(design.years) // _YEARLY_NUMBERS))
+    work = len(design.years) + _SURVEY_COST * design.surveyed.sum() * (
+        "detectability_sd" in draws.values
+    )
+    kept = np.arange(0, length, -(-length * work // _YEARLY_NUMBERS))
 
     def flat(array: np.ndarray) -> np.ndarray:
         return array[:, kept].reshape(chains * len(kept), *array.shape[2:])
@@ -78,7 +127,7 @@ def _yearly_groups(design: Design, draws: Draws, rng: np.random.Generator) -> di
         }
         return xr.Dataset(variables, coords)
 
-    values = {name: flat(array) for name, array in draws.values.items()}
+    values = _values(draws, kept)
     chances = draws.run.variables.get("chance", np.empty((chains, length, 0)))
     process = follow(design, values, flat(chances), rng)
     observed = observe(design, values, process, rng)

@@ -19,13 +19,22 @@ def simulate_history(design: HistoryDesign, rng: np.random.Generator) -> pd.Data
     if design.first_chance is not None:
         chances[0] = design.first_chance
 
-    rows = []
-    aliens_waiting, natives_waiting = design.initial_stock, design.natives
-    for arrived, chance in zip(arrivals, chances, strict=True):
-        aliens = rng.binomial(aliens_waiting + arrived, chance)
-        natives = rng.binomial(natives_waiting, chance)
-        aliens_waiting += arrived - aliens
-        natives_waiting -= natives
-        rows.append((aliens, natives, arrived, aliens_waiting))
-    columns = ["aliens", "natives", "arrivals", "undiscovered"]
-    return pd.DataFrame(rows, columns=columns, index=pd.Index(years, name="year"))
+    waiting = arrivals + design.initial_stock * (years == years[0])
+    history = search(waiting, design.natives, chances, chances, rng).assign(arrivals=arrivals)
+    return history.set_axis(pd.Index(years, name="year"))
+
+
+def search(
+    arrivals: np.ndarray,
+    natives: int,
+    native_chances: np.ndarray,
+    alien_chances: np.ndarray,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """A row a year: the `aliens` and `natives` found, and the aliens still `undiscovered`."""
+    rows, waiting = [], 0
+    for arrived, native_chance, chance in zip(arrivals, native_chances, alien_chances, strict=True):
+        found = rng.binomial(waiting + arrived, chance), rng.binomial(natives, native_chance)
+        waiting, natives = waiting + arrived - found[0], natives - found[1]
+        rows.append((*found, waiting))
+    return pd.DataFrame(rows, columns=["aliens", "natives", "undiscovered"])

@@ -19,6 +19,12 @@ class Parameter:
     """A change that matters about as much as 1 does on a log scale."""
     guess: float = 0.0
     """Where searches for the mode center, on the sampler's scale."""
+    is_users: bool = False
+    is_relative: bool = False
+    """Whether its prior is in units of the stock that a steady past would have left."""
+
+    def __str__(self) -> str:
+        return "the usual stock × " * self.is_relative + str(self.prior)
 
 
 def _normal(mean: float, sd: float) -> Prior:
@@ -52,9 +58,19 @@ def parameters_of(
         # A line's shape hardly changes once its ends differ fifty-fold.
         spread = 2 / span if model.introductions == "linear" else 0.05
         found["trend"] = Parameter(_normal(0, spread), 1 / span)
+    if model.introductions == "smooth" and len(time) > 2:
+        found["smooth_sd"] = Parameter(Prior("gamma", (1.5, 100.0)), guess=-4.5)
     found |= {name: _slope(covariates[name], 1) for name in covariates}
     if has_stock:
-        found["initial_stock"] = Parameter(Prior("lognormal", (3.0, 1.5)), guess=-1)
+        found["initial_stock"] = Parameter(
+            Prior("lognormal", (-0.6, 1.3)), guess=-2, is_relative=True
+        )
+    if model.model == "native_proportion" and model.detectability != "equal":
+        found["detectability_sd"] = Parameter(Prior("half_normal", (1.5,)), guess=-0.5)
+        found["detectability_by_size"] = Parameter(_normal(0, 0.75))
+        if model.detectability == "drifting":
+            # As wide as the trend's, so that neither explanation of a rise is favored.
+            found["detectability_drift"] = Parameter(_normal(0, 0.05), 1 / span)
     if model.model == "solow_costello":
         # Records alone cannot rule out that all species are found at once, or hardly any ever.
         found["detection_logit"] = Parameter(_normal(-2.5, 1.25), guess=-2)
@@ -66,7 +82,9 @@ def parameters_of(
 
     for name, parameter in found.items():
         if text := model.priors.get(name) or model.priors.get(name.partition("[")[0]):
-            found[name] = replace(parameter, prior=parse_prior(text))
+            found[name] = replace(
+                parameter, prior=parse_prior(text), is_users=True, is_relative=False
+            )
     return found
 
 

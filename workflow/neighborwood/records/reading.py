@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.base.errors import InputError, suggest
-from neighborwood.config.records import MOST_SPECIES, RecordColumns, RecordsData, StatusCodes
+from neighborwood.config.records import MOST_SPECIES, RecordColumns, RecordsData, RecordsEntry
 from neighborwood.read.table import Table
+from neighborwood.records.checklists import list_columns, read_list
 
 _USUAL = RecordColumns()
-_CODES = StatusCodes()
 
 
 def read_years(table: Table, column: str) -> pd.Series:
@@ -22,18 +22,20 @@ def named_columns(table: Table) -> list[str]:
     return [name for name in table.columns if name]
 
 
-def read_rows(table: Table, data: RecordsData) -> pd.DataFrame:
-    """`year`, `aliens`, `id` and, if the file tells of any, `natives`, indexed by the file's rows.
+def read_rows(table: Table, entry: RecordsEntry) -> tuple[pd.DataFrame, dict[str, str]]:
+    """A row for each of the file's, and what the file calls each column that was read.
 
-    A species that the entry ignores counts as neither, and has `ignored` set.
+    It has `id`, `level`, the `earliest` and `latest` year, `aliens`, `natives` if the file tells of
+    any, and the `reason` why it is left out, if it is.
     """
-    columns, named = data.columns, named_columns(table)
+    columns, named = entry.columns, named_columns(table)
+    listed = list_columns(table, columns)
     if columns.aliens != _USUAL.aliens or table.has(columns.aliens):
-        rows = _yearly_counts(table, data, columns.aliens)
-    elif columns.species != _USUAL.species or table.has(columns.species):
-        rows = _species_list(table, data)
+        rows, roles = _yearly_counts(table, entry, columns.aliens)
+    elif "species" in listed:
+        rows, roles = read_list(table, entry, listed), listed
     elif len(named) == 1 and not table.has(columns.year):
-        rows = _yearly_counts(table, data, named[0])
+        rows, roles = _yearly_counts(table, entry, named[0])
     else:
         raise InputError(
             f"{table.name} has no column 'aliens' (yearly counts) or 'species' (a list of first "
@@ -44,11 +46,15 @@ def read_rows(table: Table, data: RecordsData) -> pd.DataFrame:
             f"{table.name} holds over {MOST_SPECIES:,} first records. Count each species once, "
             "in the year it was first recorded."
         )
-    return rows
+    return rows, roles
 
 
-def _yearly_counts(table: Table, data: RecordsData, aliens: str) -> pd.DataFrame:
+def _yearly_counts(
+    table: Table, data: RecordsData, aliens: str
+) -> tuple[pd.DataFrame, dict[str, str]]:
     year, natives = data.columns.year, data.columns.natives
+    if data.by or data.keep:
+        raise InputError(f"`by` and `keep` need a list of species, and {table.name} has counts.")
     if len(named_columns(table)) == 1:
         rows = pd.DataFrame({"year": _consecutive_years(table, data)}, index=table.cells.index)
     else:
@@ -63,7 +69,9 @@ def _yearly_counts(table: Table, data: RecordsData, aliens: str) -> pd.DataFrame
         table.refuse(counts > MOST_SPECIES, column, "is too many species for one year.")
         rows[name] = counts.astype(int)
     _refuse_running_totals(table, rows, given)
-    return rows.assign(id=rows["year"].astype(str), ignored=False)
+    years = rows.pop("year")
+    rows = rows.assign(id=years.astype(str), level="", reason="", earliest=years, latest=years)
+    return rows, ({"year": year} if table.has(year) else {}) | given
 
 
 def _consecutive_years(table: Table, data: RecordsData) -> np.ndarray:
@@ -86,54 +94,4 @@ def _refuse_running_totals(table: Table, rows: pd.DataFrame, given: dict[str, st
             raise InputError(
                 f"{table.name}, column '{column}' never falls, so it looks like a running total. "
                 "Give the number of species first recorded in each year."
-            )
-
-
-def _species_list(table: Table, data: RecordsData) -> pd.DataFrame:
-    column = data.columns.species
-    names = table.text(column)
-    table.refuse(names.isna(), column, "names no species.")
-    remedy = (
-        f"If these are yearly counts, say `columns: {{aliens: {column}}}`."
-        if table.is_numeric(column)
-        else "Keep only its first record."
-    )
-    spelled = names.str.casefold().str.replace(r"[\s_]+", " ", regex=True)
-    table.refuse(spelled.duplicated(), column, f"is listed twice. {remedy}")
-    rows = pd.DataFrame({"year": read_years(table, data.columns.year), "id": names})
-    status_column = data.columns.status
-    if status_column == "status" and not table.has(status_column):
-        _refuse_unnamed_status(table, data.status)
-        status_column = None
-    if status_column is None:
-        return rows.assign(aliens=1, ignored=False)
-    status = _status(table, status_column, data.status)
-    rows = rows.assign(aliens=(status == "alien").astype(int), ignored=status == "ignore")
-    is_native = status == "native"
-    return rows.assign(natives=is_native.astype(int)) if is_native.any() else rows
-
-
-def _status(table: Table, column: str, given: StatusCodes) -> pd.Series:
-    # The user's own codes come last, so that they overrule the usual ones.
-    kinds = sorted(dict(given).items(), key=lambda kind: kind[1] != getattr(_CODES, kind[0]))
-    meaning = {code.casefold(): kind for kind, codes in kinds for code in codes}
-    status = table.keys(column).fillna("").str.casefold().map(meaning)
-    table.refuse(
-        status.isna(),
-        column,
-        "is neither native nor alien. Say what it means under `status`, as in "
-        "`status: {alien: [A], native: [N], ignore: [cryptogenic]}`.",
-    )
-    return status
-
-
-def _refuse_unnamed_status(table: Table, codes: StatusCodes) -> None:
-    """Otherwise natives would be counted as aliens."""
-    native = [code.casefold() for code in codes.native]
-    for place, column in enumerate(table.columns):
-        cells = table.cells.iloc[:, place].str.strip().str.casefold()
-        if column.casefold() in (*native, "alien") or cells.isin(native).any():
-            raise InputError(
-                f"{table.name} has no column 'status', but '{column}' seems to tell natives from "
-                f"aliens. Say `columns: {{status: {column}}}`, or `status: null` if all are alien."
             )

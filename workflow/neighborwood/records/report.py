@@ -8,8 +8,19 @@ import pandas as pd
 from neighborwood.page import common
 from neighborwood.page.parts import Part, Picture, Section, Table, render_page
 from neighborwood.records import findings as found
+from neighborwood.records.estimates import COMING
 from neighborwood.records.findings import RecordsFit
-from neighborwood.records.methods import REFERENCES, data_paragraph, model_methods
+from neighborwood.records.headlines import (
+    LAST_RATE,
+    LATELY,
+    RATE,
+    RATIO,
+    TREND,
+    UNDER_DRIFT,
+    UNDISCOVERED,
+)
+from neighborwood.records.methods import data_paragraph, model_methods, sources_of
+from neighborwood.records.rates import rate_findings
 from neighborwood.records.series import Series
 
 _HEADINGS = {"scenario": "model", "q2.5": "2.5%", "q50": "median", "q97.5": "97.5%"}
@@ -17,7 +28,7 @@ _HEADINGS |= {"q1": "1%", "q99": "99%"}
 _INTERVAL = ["q50", "q2.5", "q97.5"]
 _CAPTIONS = {
     "introductions": "The mean number of introductions a year, beside the first records. Each "
-    "panel has its own scale.",
+    "panel has its own scale, which may cut off the interval's upper end.",
     "discovery": "The discovery curve, dashed in the forecast. Models that use natives are "
     "fitted given each year's total of records.",
     "undiscovered": "The aliens present but not yet recorded, beside the species recorded so far.",
@@ -42,7 +53,7 @@ def records_report(
     findings = []
     if leading := found.leading_fit(fits):
         adequacy = found.fit_finding(leading, checks)
-        findings += found.estimate_findings(leading, estimates, series, adequacy.tone == "good")
+        findings += rate_findings(leading, estimates, series, adequacy.tone == "good")
         findings += [adequacy, *found.pool_findings(leading, estimates)]
     findings += found.series_findings(series) + found.comparison_findings(comparison)
     convergence = common.convergence_finding(records)
@@ -58,10 +69,18 @@ def records_report(
     def quantities(wanted: list[str], caption: str) -> list[Part]:
         rows = estimates[estimates["quantity"].isin(wanted)].sort_values("quantity", kind="stable")
         rows = rows.assign(quantity=rows["quantity"].str.replace("_", " "))
-        return table(rows, ["quantity", *_INTERVAL], caption)
+        rows["note"] = rows["doubt"].notna().map({True: "the records cannot tell", False: None})
+        return table(rows, ["quantity", *_INTERVAL, *["note"] * bool(rows["note"].any())], caption)
 
-    rates = quantities(["trend_percent_per_year", "introductions_in_last_year"], "By model.")
-    counts = quantities(["undiscovered", "records_in_coming_years"], "Numbers of species.")
+    rates = quantities([RATE, LAST_RATE, RATIO, TREND, LATELY], "By model.")
+    counts = quantities([UNDISCOVERED, COMING], "Numbers of species.")
+    drifted = quantities(
+        [
+            f"{one}_{UNDER_DRIFT}"
+            for one in (RATE, RATIO, TREND, UNDISCOVERED, "detectability_drift")
+        ],
+        "The same model, with a steady drift in how readily aliens are found beside natives.",
+    )
     statistics = table(
         checks,
         ["statistic", "observed", "q1", "q99", "p", "passed"],
@@ -71,18 +90,20 @@ def records_report(
     sections = [
         Section(found.INTRODUCTIONS, picture("introductions") + rates),
         Section(found.DISCOVERY, picture("discovery") + picture("undiscovered") + counts),
+        Section(found.DRIFT, drifted),
         Section(found.SENSITIVITY, picture("native_total")),
         Section(found.CHECKS, picture("replicates") + statistics),
         Section(found.COMPARISON, _comparisons(comparison)),
         Section("Parameters", parameters),
         common.diagnostics_section(records),
-        Section("Audit", [_audit(tables["audit"])]),
+        Section("Audit", [*series.remarks, _audit(tables["audit"])]),
         Section("Methods", _methods(series, fits)),
-        common.references_section(REFERENCES[fit.model] for fit in fits if fit.model in REFERENCES),
+        common.references_section(source for fit in fits for source in sources_of(fit)),
     ]
     years = series.counts.index
     subtitle = f"Introductions of alien species, from first records of {years[0]} to {years[-1]}"
-    return render_page(name, subtitle, findings, sections, series.simulated)
+    title = f"{name.partition('/by/')[0]}: {series.level}" if series.level else name
+    return render_page(title, subtitle, findings, sections, series.simulated)
 
 
 def _comparisons(comparison: pd.DataFrame) -> list[Part]:

@@ -20,6 +20,7 @@ _ADAPT_DELTAS = (0.95, 0.99, 0.999)
 ATTEMPTS = 4
 _WARMUP = 75
 _LONG_STEP = 0.6
+_EXPLORING_DRAWS, _EXPLORING_DELTA = 300, 0.8
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,12 @@ def _pilot(program: Program, start: Start, adapt_delta: float, rng: np.random.Ge
         if np.abs(np.log(change)).max() < np.log(2.5):
             break
     return start
+
+
+def explore(program: Program, start: Start, rng: np.random.Generator) -> Run:
+    """Enough draws to show the posterior's shape. They are no result."""
+    start = _pilot(program, start, _EXPLORING_DELTA, rng)
+    return _run(program, start, _EXPLORING_DRAWS, _EXPLORING_DELTA, rng)
 
 
 def sample(

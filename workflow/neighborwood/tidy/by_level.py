@@ -19,3 +19,7 @@ def level_study(study: Study, level: str) -> Study:
         groups=groups[[name for name in groups if groups[name].nunique() > 1]],
         split=replace(study.split, level=level),
     )
+
+
+def fitted_levels(study: Study) -> list[str]:
+    return list(study.split.fitted)

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import pandas as pd
+
+from neighborwood.base.job import reporting
+from neighborwood.base.output import write_csv
+from neighborwood.page.style import save_figure
+from neighborwood.posterior.estimates import read_summary
+from neighborwood.records.side_by_side import rates_by_level
+
+with reporting(snakemake):
+    readers = {"summary": read_summary, "estimates": pd.read_csv, "yearly": pd.read_csv}
+    summary, estimates, yearly = (
+        pd.concat(
+            map(read, snakemake.input[name]), keys=snakemake.params.levels, names=["level"]
+        ).reset_index("level")
+        for name, read in readers.items()
+    )
+    write_csv(summary, Path(snakemake.output.summary))
+    write_csv(estimates, Path(snakemake.output.estimates))
+    save_figure(*rates_by_level(yearly, estimates, snakemake.params.by), Path(snakemake.output.png))
