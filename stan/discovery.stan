@@ -78,6 +78,7 @@ transformed data {
   vector[n_surveys] survey_aliens = to_vector(aliens[survey_years]);
   vector[n_surveys] survey_natives = to_vector(natives[survey_years]);
   vector[n_surveys] survey_natives_left = natives_left[survey_years];
+  vector[n_surveys] native_odds = (survey_natives + 0.5) ./ (survey_natives_left + 1);
 }
 parameters {
   vector[n_free] white;
@@ -85,12 +86,14 @@ parameters {
 transformed parameters {
   vector[n_parameters] value;             // in the user's units
   vector[n_waves] wave;
+  vector[n_waves ? n_dense : 0] unstraightened;
   real recent_rate, usual_stock, expected_undiscovered = 0;
   vector[keep_chances ? n_surveys : 0] chance;
   real log_density = 0, wave_density = 0;
   {
     vector[n_free] free = unwhiten(white, origin, rotation, stretch);
     if (n_keys) free = unstraighten_jacobian(free, n_keys, center, root, bend, flare);
+    if (n_waves) unstraightened = head(free, n_dense);
     value = unit .* head(free, n_parameters);
     for (p in 1:n_parameters) if (positive[p]) value[p] = exp(value[p]);
 
@@ -112,8 +115,12 @@ transformed parameters {
     vector[solow_costello ? n_years : 0] odds;
     vector[at_lag > 0] lag = segment(value, max(at_lag, 1), at_lag > 0);
     vector[native_proportion || published ? 0 : n_years + 1] fates;
+    vector[n_surveys] usual = zeros_vector(n_surveys);
+    if (at_favor) usual = favor_predictors * segment(value, at_favor, n_favor);
     if (native_proportion) {
-      value[1] = free[1] - log(dot_product(in_time, arrivals));
+      vector[n_years] rough_odds = zeros_vector(n_years);
+      rough_odds[survey_years] = native_odds .* exp(usual);
+      value[1] = free[1] - log(sum(head(expected_records(arrivals, rough_odds), n_years)));
     } else if (published) {
       // No more aliens may be recorded than were introduced: free[1] is the log margin over that.
       value[1] = log(max(aliens_recorded ./ cumulative_sum(arrivals))) + exp(free[1]);
@@ -134,8 +141,6 @@ transformed parameters {
     // 3. Their discovery.
     if (native_proportion) {
       int n_favors = at_spread ? n_surveys : 0;
-      vector[n_surveys] usual = zeros_vector(n_surveys);
-      if (at_favor) usual = favor_predictors * segment(value, at_favor, n_favor);
       tuple(real, real, vector[n_surveys]) drawn = draw_from_pools(
         arrivals, segment(free, n_parameters + n_waves + 1, n_surveys), tail(free, n_favors), usual,
         at_spread ? value[at_spread] : 0, surveyed, survey_aliens, survey_natives,

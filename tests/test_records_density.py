@@ -8,7 +8,9 @@ import naive_records as naive
 from neighborwood.posterior.stored import values_of
 from neighborwood.records.observation import log_hypergeometric, observe
 from neighborwood.records.process import follow
-from neighborwood.records.sampler import stan_data
+from neighborwood.records.sampler import free_size, stan_data
+from neighborwood.records.straightening import Straightening, _features
+from neighborwood.records.waves import Waves
 from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Program
 from records_cases import COUNTS, design_of, fitted
@@ -16,6 +18,9 @@ from records_cases import COUNTS, design_of, fitted
 POOL = {"native_total": 60}
 MODELS = {
     "default": POOL,
+    "equal": POOL | {"detectability": "equal", "introductions": "exponential"},
+    "drifting": POOL | {"detectability": "drifting", "source_pool": 70},
+    "a source pool": {"source_pool": 40, "priors": {"initial_stock": "lognormal(3, 1.5)"}},
     "every native found": {"native_total": 27, "introductions": "constant"},
     "covariate": POOL | {"covariates": "trade", "introductions": "linear"},
     "known beginning": POOL | {"introductions_began": 1985},
@@ -29,8 +34,9 @@ MODELS = {
 
 
 def points_of(design, count):
-    size = len(design.parameters) + design.surveyed.sum()
-    points = np.random.default_rng(3).normal(0, 0.7, (count, size))
+    points = np.random.default_rng(3).normal(0, 0.7, (count, free_size(design)))
+    for at, name in enumerate(design.parameters):
+        points[0, at] -= 3 * (name == "smooth_sd")
     # The first has its lag inside the series, so that Stan stops following old cohorts.
     points[1:, : len(design.parameters)] += [one.guess for one in design.parameters.values()]
     return points
@@ -54,10 +60,10 @@ def test_yearly_quantities(case):
     for point in points_of(design, 2):
         values, chances = naive.from_sampler(design, point)
         draws = {name: np.array([value]) for name, value in values.items()}
-        process = follow(design, draws, chances[None, design.surveyed], rng)
-        assert process.introductions[0, :past] == pytest.approx(naive.introductions(design, values))
+        process = follow(design, draws, chances[:1, design.surveyed], rng)
+        assert process.introductions[0, 1:past] == pytest.approx(naive.arrivals(design, values)[1:])
         if case != "published":
-            given = chances if design.surveyed.any() else None
+            given = chances[0] if design.surveyed.any() else None
             records, missed = naive.expected_records(design, values, given)
             assert process.found[0, :past] == pytest.approx(records)
             assert process.undiscovered[0, past - 1] == pytest.approx(missed, abs=1e-9)
@@ -78,9 +84,57 @@ def test_pointwise_likelihood_is_the_hypergeometric_summed_over_the_pool():
         assert ours[0] == pytest.approx(exact, abs=2e-3)
 
 
+def test_a_year_that_may_favor_aliens_has_the_likelihood_of_all_its_favors():
+    design, rng = design_of(**POOL), np.random.default_rng(0)
+    values, chances = naive.from_sampler(design, points_of(design, 2)[1])
+    draws = {name: np.array([one]) for name, one in (values | {"detectability_sd": 2.0}).items()}
+    process = follow(design, draws, chances[:1, design.surveyed], rng)
+    at, favors = np.flatnonzero(design.surveyed), np.linspace(-10, 10, 801)[:, None]
+    waiting = (process.found + process.undiscovered)[0, at] * np.exp(
+        naive.usual_favor(design, values)[at]
+    )
+    each = log_hypergeometric(
+        *design.counts.to_numpy()[at].T, waiting * np.exp(favors), design.natives_waiting[at]
+    )
+    exact = np.log(np.trapezoid(np.exp(each) * stats.norm.pdf(favors, 0, 2), favors, axis=0))
+    np.testing.assert_allclose(
+        observe(design, draws, process, rng).log_likelihood[0], exact, atol=0.02
+    )
+
+
+def test_the_smooth_curve_is_a_wandering_slope_pinned_at_both_ends():
+    rng, sd = np.random.default_rng(2), 0.02
+    waves = Waves.of(rng.poisson(np.linspace(1, 30, 121)), 0.1, 0.1)
+    walks = rng.normal(0, sd / np.sqrt(10), (20_000, 141)).cumsum(axis=1).cumsum(axis=1)
+    walks -= walks[:, :1]
+    walks -= walks[:, [120]] * np.arange(141) / 120
+    ours = waves.continued(rng.normal(0, sd, (20_000, len(waves))), np.full(20_000, sd), 20, rng)
+    some = [10, 40, 60, 110, 130, 140]
+    np.testing.assert_allclose(ours[:, some].std(axis=0), walks[:, some].std(axis=0), rtol=0.05)
+    np.testing.assert_allclose(
+        np.corrcoef(ours[:, some].T), np.corrcoef(walks[:, some].T), atol=0.03
+    )
+
+
+def test_straightening_changes_coordinates_and_not_the_posterior():
+    design, rng = design_of(), np.random.default_rng(4)
+    free = points_of(design, 601)[1:]
+    free[:, 0] = free[:, 0] * np.exp(free[:, 4] / 4) + np.sin(2 * free[:, 4])
+    free[:, 3] += rng.normal(0, 0.1, 600) + (free[:, 2] + 4.5) ** 2
+    fitted, straight = Straightening.of(free, [4, 2, 3])
+    metric, data = Metric.unit(free.shape[1]), stan_data(design)
+    plain = Program("discovery", data).log_density(metric, free[:5])[0]
+    bent = Program("discovery", data | fitted.stan_data()).log_density(metric, straight[:5])[0]
+    keys = np.linalg.solve(fitted.root, (free[:5] - fitted.center).T).T
+    # The map is triangular, so its Jacobian is the product of how each coordinate was scaled.
+    moved = (keys - _features(keys[:, :3]) @ fitted.bend.T) / straight[:5]
+    assert np.ptp(np.log(moved).sum(axis=1)) > 0.05
+    np.testing.assert_allclose(bent - plain, np.log(moved).sum(axis=1), atol=1e-6)
+
+
 def test_default_model_is_sampling_without_replacement():
     """The survey chances that Stan samples must leave the posterior of the exact sum."""
-    keys = {"introductions": "constant", "initial_stock": "none"}
+    keys = {"introductions": "constant", "initial_stock": "none", "detectability": "equal"}
     draws = values_of(fitted(draws=3000, **POOL, **keys))
     log_rates = np.linspace(-0.5, 2.7, 65)
     joint = np.array(

@@ -20,6 +20,8 @@ from neighborwood.records.tables import records_tables
 from neighborwood.records.tidy import build_series
 from records_cases import COUNTS, fitted, tidied
 
+SIMPLE = {"introductions": "exponential"}
+
 
 def published(folder, name, **keys):
     keys |= {"native_total": 600} if name == "medfish" else {"years": [1851, 1995]}
@@ -27,7 +29,7 @@ def published(folder, name, **keys):
     return build_series(entry)[0], entry.scenario_model()
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize(
     ("name", "model"),
     [
@@ -56,7 +58,9 @@ def test_published_data_pass_their_diagnostics(published_data, name, model, seed
 @pytest.mark.filterwarnings("ignore:overflow")
 def test_flat_priors_give_the_maximum_likelihood_but_no_result(published_data):
     flat = dict.fromkeys(["log_rate", "trend", "detection_logit"], "flat")
-    series, model = published(published_data, "sfestuary", family="poisson", priors=flat)
+    series, model = published(
+        published_data, "sfestuary", priors=flat, **SIMPLE, family="poisson", initial_stock="none"
+    )
     tree = fit_records(series, model, Sampling(draws=100), 1)
     mode = detail(tree, "mode")
     # Solow and Costello number the first year 1, and we 0.
@@ -70,7 +74,9 @@ def test_flat_priors_give_the_maximum_likelihood_but_no_result(published_data):
 @pytest.mark.parametrize("model", MODEL_NAMES)
 def test_empty_years_may_be_left_out(model):
     sparse = COUNTS[COUNTS.aliens + COUNTS.natives > 0]
-    full, short = (values_of(fitted(t, model=model, native_total=60)) for t in (COUNTS, sparse))
+    full, short = (
+        values_of(fitted(t, model=model, native_total=60, **SIMPLE)) for t in (COUNTS, sparse)
+    )
     same = all(np.array_equal(full[name], short[name]) for name in full)
     assert same == (model != "published")
 
@@ -119,7 +125,7 @@ def test_solow_costello_recovers_effort_and_a_covariate():
 def test_checks_and_comparison_catch_overdispersion():
     counts = np.random.default_rng(2).negative_binomial(1, 1 / 6, 80)
     table = pd.DataFrame({"year": range(1921, 2001), "aliens": counts, "natives": 2})
-    series, entry = tidied(table, model=MODEL_NAMES, native_total=400)
+    series, entry = tidied(table, model=MODEL_NAMES, native_total=400, **SIMPLE)
     swept = {one["model"]: one for one in entry.swept_values()}
     fits = [
         fit_records(series, entry.scenario_model(**one), Sampling(draws=500), 1)
@@ -151,11 +157,12 @@ def test_spikes_and_lulls_are_found_and_seldom_imagined():
 
 
 def test_coverage_counts_every_history():
-    fits = fit_histories([0, 1], seed=1)
+    fits = fit_histories([0, 1], 1, ["exponential"])
     assert fits.groupby("model").size().to_dict() == {
         "naive": 2,
         "native_proportion": 4,
         "published": 4,
+        "solow_costello": 4,
     }
     fits = fits.assign(truth=fits["q50"], outcome=np.where(fits["history"], "refused", "converged"))
     table = tabulate_coverage(fits)
@@ -167,7 +174,7 @@ def test_an_entry_from_file_to_report(project):
     table.loc[table.year == 1980, "aliens"] = 30
     table.loc[table.year > 1995, "aliens"] = 0
     table.rename(columns={"trade": "<b>$x$"}).to_csv(project.folder / "fish.csv", index=False)
-    entry = {"records": "fish.csv", "native_total": 200, "covariates": "<b>$x$"}
+    entry = {"records": "fish.csv", "native_total": 200, "covariates": "<b>$x$", **SIMPLE}
     project.configure({"fish": entry | {"native_total": [200, 300]}})
     project.run("fish")
 

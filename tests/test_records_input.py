@@ -59,9 +59,7 @@ def test_a_list_may_be_declared_all_alien(tmp_path):
 def test_earlier_records_are_already_discovered():
     assert design_of(native_total=60, years=[1994, 2001]).native_pool == 60 - 12
     assert design_of(native_total=60, years=[1991, 2001]).native_pool == 60 - 9
-    assert "initial_stock" in design_of(years=[1994, 2001]).parameters
-    assert "initial_stock" in design_of().parameters
-    assert "initial_stock" not in design_of(years=[1985, 2001]).parameters
+    assert "initial_stock" in design_of(years=[1985, 2001]).parameters
 
 
 def test_covariates_from_a_table_of_their_own(tmp_path):
@@ -104,7 +102,9 @@ POOL = {"native_total": 50}
         ("aliens\n1\n0\n2\n", {"years": [1990, 1993]}, "3 counts, but `years` spans 4"),
         (LIST + "A,1999,alien\n", POOL, "row 5: 'A' is listed twice"),
         (LIST + "d,1999,unsure\n", POOL, "row 5: 'unsure' is neither native nor alien"),
-        (LIST + "d,,alien\n", POOL, "row 5: an empty cell is no year"),
+        (LIST + "d,soon,alien\n", POOL, "row 5: 'soon' is no calendar year"),
+        (YEARLY, {"by": "natives"}, "need a list of species"),
+        (YEARLY, POOL | {"source_pool": 3}, "already records 3 aliens"),
         (LIST.replace("status", "origin"), {}, "'origin' seems to tell natives from aliens"),
     ],
 )

@@ -237,7 +237,7 @@ rule fit_histories:
         mem_mb=memory(),
         runtime=minutes(),
     params:
-        histories=lambda w: [4 * int(w.batch) + number for number in range(4)],
+        histories=lambda w: [3 * int(w.batch) + number for number in range(3)],
         seed=plan.config.seed,
         code=code("fit_histories.py", stan="discovery"),
     script:

@@ -59,7 +59,7 @@ def _looks_like_a_status(header: str, cells: pd.Series, codes: StatusCodes) -> b
         return True
     if is_few and any(re.fullmatch(_NATIVE_WORD, value) for value in values):
         return True
-    if not is_few or cells.nunique() < 2 or values <= {code.casefold() for code in codes.alien}:
+    if not is_few or cells.nunique() < 2 or cells.isin(map(str.casefold, codes.alien)).all():
         return False
     # N and E could also be north and east, but not beside S or W.
     are_letters = values & {"n", "nat"} and values & _ALIEN_LETTERS and not values & {"s", "w"}
@@ -92,8 +92,7 @@ def _names(table: Table, columns: dict[str, str], used: pd.Series) -> pd.Series:
     table.refuse(used & names.isna(), column, "names no species.")
     spelled = names.str.casefold().str.replace(r"[\s_]+", " ", regex=True)
     read = [folded(name) for name in columns.values()]
-    others = [at for at, name in enumerate(table.columns) if folded(name) not in read]
-    if not others:
+    if all(folded(name) in read for name in table.columns if name):
         remedy = (
             f"If these are yearly counts, say `columns: {{aliens: {column}}}`."
             if table.is_numeric(column)

@@ -66,7 +66,7 @@ def _by_priors(design: Design, headlines: Values, values: Values) -> dict[str, s
         leans = width > _LEANS * prior_width and not parameter.is_users
         for quantity, own in headlines.items():
             tie = abs(spearmanr(draws, own)[0]) if np.ptp(own) and (conflicts or leans) else 0
-            if conflicts and tie > _SWAYS:
+            if conflicts and (tie > _SWAYS or quantity == UNDISCOVERED):
                 doubts[quantity] = (
                     f"It depends on {name}, which the records put at {np.median(draws):.4g}, far "
                     f"outside its prior, {parameter.prior}."

@@ -16,7 +16,7 @@ from neighborwood.sampling.metric import Metric
 from neighborwood.sampling.program import Mode, Program, Run
 from neighborwood.sampling.starts import Start, find_modes, start_near
 
-_SEARCHES = 3
+_SEARCHES, _EXPLORATIONS, _EASY_STEPS = 3, 3, 20
 # The parameters along which the posterior curves, the one that does most first.
 _KEYS = ("detection_logit", "detectability_drift", "smooth_sd", "initial_stock", "detectability_sd")
 # With longer steps, a smooth rate's rare divergence has the fit repeated.
@@ -97,7 +97,7 @@ def _straightened(design: Design, run: Run) -> tuple[Straightening, Start]:
     names, dense = list(design.parameters), len(design.parameters) + len(design.waves)
     free = np.concatenate(run.free)
     straightening, free[:, :dense] = Straightening.of(
-        free[:, :dense], [names.index(key) for key in _KEYS if key in names]
+        np.concatenate(run.variables["unstraightened"]), [names.index(key) for key in _KEYS if key in names]
     )
     ends = free.reshape(run.free.shape)[:, -1]
     metric = Metric(
@@ -141,10 +141,14 @@ def draw_posterior(
     with clock.stage("starts"):
         modes, metric = search_modes(program, design, rng)
     start = start_near(modes, metric, rng)
-    if len(design.waves) and not design.unbounded:
+    for turn in range(_EXPLORATIONS * (len(design.waves) > 0 and not design.unbounded)):
         with clock.stage("pilot"):
-            straightening, start = _straightened(design, explore(program, start, rng))
+            run = explore(program, start, rng)
+        straightening, start = _straightened(design, run)
         program = Program("discovery", data | straightening.stan_data(), threads)
+        # A run that had to crawl has not seen all of the ridge.
+        if run.statistics["n_steps"].mean() < _EASY_STEPS * (1 + turn):
+            break
     # No amount of care would sample a posterior that does not exist.
     attempts = 1 if design.unbounded else ATTEMPTS
     draws = sample(program, start, report, sampling, rng, clock, attempts)
