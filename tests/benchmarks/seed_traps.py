@@ -74,3 +74,10 @@ def intervals(number: int, seed: int) -> pd.DataFrame:
             "converged": True,
         }
     )
+
+
+if __name__ == "__main__":
+    stems, counts, truth = trap_study(np.random.default_rng(1), 2000, 200, 10, 400.0)
+    stems.to_csv("trees.csv", index=False)
+    counts.to_csv("traps.csv", index=False)
+    print(f"Wrote trees.csv and traps.csv. The true median distance is {truth['median']:.1f} m.")
