@@ -1,11 +1,13 @@
 """What a fit of first records says, in an ecologist's terms and with intervals."""
 
+from itertools import starmap
+
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from neighborwood.posterior.stored import by_name, detail, values_of
-from neighborwood.records.headlines import UNDER_DRIFT, headline_draws
+from neighborwood.records.headlines import UNDER_DRIFT, chance_of_rise, headline_draws
 from neighborwood.records.series import Series
 
 COMING = "records_in_coming_years"
@@ -64,4 +66,5 @@ def key_estimates(tree: xr.DataTree, series: Series) -> pd.DataFrame:
     rows = [_intervals(pd.DataFrame({name: draws})) for name, draws in quantities.items()]
     table = pd.concat(rows).reset_index(names="quantity")
     doubts = detail(tree, "doubts") if "doubts" in tree.attrs else {}
+    table["chance_of_rise"] = list(starmap(chance_of_rise, quantities.items()))
     return table.assign(doubt=[doubts.get(name) for name in table["quantity"]])

@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 _YEARLY_NUMBERS = 200_000
 # A survey whose favor has to be integrated out counts as so many more.
 _SURVEY_COST = 5
+# A fourth can take many minutes, and without it a direction is only left untold.
+_DRIFT_ATTEMPTS = 3
 
 
 def fit_scenario(series: Series, settings: Mapping[str, Any], threads: int) -> xr.DataTree:
@@ -101,7 +103,7 @@ def under_drift(
         return {}
     log.info("Fitting again, with a drift in detectability")
     design = build_design(series, model.model_copy(update={"detectability": "drifting"}))
-    draws, _ = draw_posterior(design, sampling, rng, clock, threads, keep_chances=False)
+    draws, _ = draw_posterior(design, sampling, rng, clock, threads, False, _DRIFT_ATTEMPTS)
     if draws.problems:
         return None
     headlines, values = headlines_of(design, draws, rng)

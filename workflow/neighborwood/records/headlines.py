@@ -17,8 +17,8 @@ UNDER_DRIFT = "under_drift"
 RATE_YEARS, TREND_YEARS = 10, 20
 # What each quantity is when nothing changes.
 NO_CHANGE = {RATIO: 1.0, TREND: 0.0, LATELY: 0.0}
-# A direction has to keep this probability once detectability may drift.
-_KEPT_UNDER_DRIFT = 0.9
+# The probability that a direction needs, and has to keep once detectability may drift.
+_SURE, _KEPT_UNDER_DRIFT = 0.95, 0.9
 # A posterior wider than this share of its prior leans on it, and one this far out conflicts.
 _LEANS, _CONFLICT = 0.5, 0.005
 # The rank correlation of a quantity with a parameter that sets it, and with one that sways it.
@@ -47,10 +47,17 @@ def headline_draws(
     return found | {name: values[name] for name in [UNDISCOVERED] if name in values}
 
 
+def chance_of_rise(quantity: str, draws: np.ndarray) -> float:
+    return float(np.mean(draws > NO_CHANGE[quantity])) if quantity in NO_CHANGE else np.nan
+
+
+def sign_of(chance: float) -> int:
+    """1 for a rise, −1 for a fall, and 0 if neither is sure enough."""
+    return int(chance >= _SURE) - int(chance <= 1 - _SURE)
+
+
 def direction(quantity: str, draws: np.ndarray) -> int:
-    """1 or −1 if the 95% interval leaves out no change, and else 0."""
-    low, high = np.quantile(draws, [0.025, 0.975]) - NO_CHANGE[quantity]
-    return int(low > 0) - int(high < 0)
+    return sign_of(chance_of_rise(quantity, draws))
 
 
 def _by_priors(design: Design, headlines: Values, values: Values) -> dict[str, str]:

@@ -6,6 +6,7 @@ from neighborwood.records.findings import RecordsFit
 from neighborwood.records.process import RECENT_YEARS
 from neighborwood.records.sampler import PAST_GROWTH
 from neighborwood.records.series import Series
+from neighborwood.records.waves import MEMORY_YEARS
 
 _BELMAKER = "Belmaker et al. 2009. Ecology 90:1134."
 _BUBA = "Buba et al. 2024. Global Ecology and Biogeography. doi:10.1111/geb.13859."
@@ -60,8 +61,8 @@ def model_methods(fit: RecordsFit, series: Series) -> list[Part]:
     equations = [f"μ[t] = {mean}", f"t = year − {origin}"]
     if "smooth_sd" in fit.priors:
         equations.append(
-            "smooth[t] is zero in the first and the last year, and its slope is a random walk "
-            "whose change in a decade has the sd smooth_sd"
+            "smooth[t] is zero in the first and the last year, and its slope wanders by about "
+            f"smooth_sd in a decade, with a memory of {MEMORY_YEARS} years"
         )
     if pool := settings["source_pool"]:
         equations.append(

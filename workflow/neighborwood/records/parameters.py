@@ -59,7 +59,7 @@ def parameters_of(
         spread = 2 / span if model.introductions == "linear" else 0.05
         found["trend"] = Parameter(_normal(0, spread), 1 / span)
     if model.introductions == "smooth" and len(time) > 2:
-        found["smooth_sd"] = Parameter(Prior("gamma", (1.5, 50.0)), guess=-4)
+        found["smooth_sd"] = Parameter(Prior("gamma", (1.5, 20.0)), guess=-3)
     found |= {name: _slope(covariates[name], 1) for name in covariates}
     if has_stock:
         found["initial_stock"] = Parameter(

@@ -10,7 +10,6 @@ from neighborwood.records.estimates import COMING
 from neighborwood.records.findings import CAVEATS, DISCOVERY, DRIFT, INTRODUCTIONS, RecordsFit
 from neighborwood.records.headlines import (
     LATELY,
-    NO_CHANGE,
     PEAK,
     RATE,
     RATE_YEARS,
@@ -19,6 +18,7 @@ from neighborwood.records.headlines import (
     TREND_YEARS,
     UNDER_DRIFT,
     UNDISCOVERED,
+    sign_of,
 )
 from neighborwood.records.series import Series
 
@@ -41,8 +41,7 @@ class _Told:
         return "" if pd.isna(why := self.own.loc[quantity, "doubt"]) else str(why)
 
     def sign(self, quantity: str) -> int:
-        low, high = self.own.loc[quantity, ["q2.5", "q97.5"]] - NO_CHANGE[quantity]
-        return int(low > 0) - int(high < 0)
+        return sign_of(self.own.loc[quantity, "chance_of_rise"])
 
     def finding(
         self, question: str, quantity: str, answer: str, more: str, section: str
@@ -64,9 +63,11 @@ class _Told:
         verdict = {1: "Rising", -1: "Falling", 0: "No clear trend"}[self.sign(RATIO)]
         answer = f"{verdict}: the last {half} years brought {self.said(RATIO, 'times')} as many "
         answer += f"as the first {half}."
-        more = ""
+        chance = self.own.loc[RATIO, "chance_of_rise"]
+        odds = "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
+        more = f"The probability of a rise is {odds}." * (not self.doubt(RATIO))
         if TREND in self.own.index and not (self.doubt(RATIO) or self.doubt(TREND)):
-            more = f"From {years[0]} to {years[-1]}, the mean change is "
+            more += f" From {years[0]} to {years[-1]}, the mean change is "
             more += self.said(TREND, "percent a year")
             covariates = self.fit.settings["covariates"]
             more += f", net of {listed(covariates)}." if covariates else "."

@@ -97,7 +97,8 @@ def _straightened(design: Design, run: Run) -> tuple[Straightening, Start]:
     names, dense = list(design.parameters), len(design.parameters) + len(design.waves)
     free = np.concatenate(run.free)
     straightening, free[:, :dense] = Straightening.of(
-        np.concatenate(run.variables["unstraightened"]), [names.index(key) for key in _KEYS if key in names]
+        np.concatenate(run.variables["unstraightened"]),
+        [names.index(key) for key in _KEYS if key in names],
     )
     ends = free.reshape(run.free.shape)[:, -1]
     metric = Metric(
@@ -121,6 +122,7 @@ def draw_posterior(
     clock: Clock,
     threads: int = 1,
     keep_chances: bool = True,
+    attempts: int = ATTEMPTS,
 ) -> tuple[Draws, dict[str, float]]:
     """The draws, and the mode."""
 
@@ -150,6 +152,6 @@ def draw_posterior(
         if run.statistics["n_steps"].mean() < _EASY_STEPS * (1 + turn):
             break
     # No amount of care would sample a posterior that does not exist.
-    attempts = 1 if design.unbounded else ATTEMPTS
+    attempts = 1 if design.unbounded else attempts
     draws = sample(program, start, report, sampling, rng, clock, attempts)
     return draws, describe_mode(design, modes[0])

@@ -1,6 +1,7 @@
-"""The smooth part of the log rate: its slope wanders at random, and it is zero at both ends.
+"""The smooth part of the log rate: its slope wanders about zero, and it is zero at both ends.
 
-Sine waves with amplitudes falling as the square of their frequency are that curve's spectrum.
+It is a sum of sine waves with that curve's spectrum. A slope that never came back would carry any
+decline on to nothing wherever the records say little, as they do of the last years.
 """
 
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 
 DECADE = 10
+MEMORY_YEARS = 15
 _YEARS_A_WAVE, _FEWEST, _MOST = 8, 3, 32
 
 
@@ -38,7 +40,7 @@ class Waves:
         span, time = len(aliens) - 1, np.arange(len(aliens))
         count = min(int(np.clip(span / _YEARS_A_WAVE, _FEWEST, _MOST)), span - 1)
         frequency = np.pi * np.arange(1, count + 1) / span
-        amplitude = np.sqrt(2 / span / DECADE) / frequency**2
+        amplitude = np.sqrt(2 / span / DECADE) / (frequency * np.hypot(frequency, 1 / MEMORY_YEARS))
         curves = amplitude * np.sin(np.outer(time, frequency))
         usual = gaussian_filter1d(aliens.astype(float), max(span / 15, 2)) + 1e-3
         columns = np.column_stack([time**0, time, curves])
@@ -58,5 +60,7 @@ class Waves:
     ) -> np.ndarray:
         """Of shape (draw, year), with so many more years, in which the slope goes on wandering."""
         turns = rng.normal(0, sd[:, None] / np.sqrt(DECADE), (len(sd), years))
-        slopes = (amounts @ self.last_slope)[:, None] + turns.cumsum(axis=1)
+        kept = np.exp(-1 / MEMORY_YEARS)
+        turns[:, :1] += kept * (amounts @ self.last_slope)[:, None]
+        slopes = lfilter([1], [1, -kept], turns, axis=1) if years else turns
         return np.hstack([amounts @ self.curves.T, slopes.cumsum(axis=1)])
