@@ -156,7 +156,7 @@ class NaivePosterior:
 
     def from_ground(self, p, c, weight, kernel):
         """Its rings are the product's, which test_dispersal.py holds against a plain integral."""
-        rings = Ground.of(self.study, self.settings.radius, self.settings.kernel != "hyperbolic")
+        rings = Ground.of(self.study, self.settings.radius, self.settings.kernel == "2dt")
         (corners,) = self.study.mapped_areas.values()
         same = np.equal.outer(
             *(t["species"].to_numpy() for t in (self.study.focal, self.study.plants))
@@ -164,7 +164,7 @@ class NaivePosterior:
         counts = {"": same | True, "[conspecific]": same, "[heterospecific]": ~same}[c]
         is_singular = self.settings.kernel in ("lognormal", "exponential_power")
         by_ring = kernel(np.maximum(rings.distance, is_singular * self.study.least_distance))
-        areas = rings.areas[0] + p["unmapped_density"] * rings.areas[1]
+        areas = rings.areas[0] + p.get("unmapped_density", 1) * rings.areas[1]
         return counts @ weight / Polygon(corners).area * (areas @ by_ring)
 
     def by_identity(self, effects):

@@ -139,6 +139,6 @@ def test_the_editors_schema_is_current_and_accepts_what_we_ship():
 )
 def test_init_writes_a_valid_entry_of_the_right_kind(tmp_path, text, is_records):
     (file := tmp_path / "check: 1.csv").write_text(text)
-    write_starter(tmp_path / "config.yaml", file)
+    write_starter(tmp_path / "config.yaml", [file])
     (written,) = Plan(yaml.safe_load((tmp_path / "config.yaml").read_text())).datasets.values()
     assert written.is_records == is_records and written.sources[0].path == str(file)

@@ -63,7 +63,7 @@ def awkward_stand(family, rng, focal=(), covariates=True, **settings):
         table["plot"] = "all"
         table.loc[[0, 39], "x"] = [-50.0, 70.0]
         table.loc[2, ["x", "y"]] = table.loc[1, ["x", "y"]]
-    if study.mapped_areas:
+    if study.is_seed_rain:
         study.focal["individual"] = -1
     counts = {"bernoulli": 1, "binomial": study.focal.get("trials")}.get(family, 9)
     is_measured = family in ("normal", "student_t", "lognormal")
@@ -162,14 +162,21 @@ STRUCTURES = {
     ),
     "seed from off the map": (
         "negative_binomial",
-        {"mapped_areas": MAPPED, "matures": True, "classes": CONSPECIFIC_CLASSES, "groups": (3,)},
+        {
+            "mapped_areas": MAPPED,
+            "is_seed_rain": True,
+            "matures": True,
+            "classes": CONSPECIFIC_CLASSES,
+            "groups": (3,),
+        },
         {"kernel": "2dt"},
     ),
     "off the map, with no total": (
         "poisson",
-        {"mapped_areas": MAPPED},
+        {"mapped_areas": MAPPED, "is_seed_rain": True},
         {"kernel": "hyperbolic", "link": "identity", "priors": {"effect": "half_normal(5)"}},
     ),
+    "allowing for edges": ("normal", {"mapped_areas": MAPPED, "classes": CONSPECIFIC_CLASSES}, {}),
     "a fixed bend": ("poisson", {}, {"crowding_power": 0.4}),
     "one kernel": ("normal", {"classes": CONSPECIFIC_CLASSES}, {"class_kernels": "shared"}),
     "priors on a class's kernel": (

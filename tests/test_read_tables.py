@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
 from neighborwood.read.tables import frame_table, read_table
+from project import REPOSITORY
 
 CLEAN = "espèce,diamètre,x\nhêtre,12.5,1\nchêne,,2\nérable,1030.25,-3\nhêtre,7,4\n"
 FRAME = pd.DataFrame(
@@ -178,3 +179,22 @@ def test_dates_that_could_be_read_two_ways_need_a_format(tmp_path):
 def test_two_spellings_of_a_level_are_refused(tmp_path):
     with pytest.raises(InputError, match="row 4: 'Oak' is also spelled 'oak'"):
         read(tmp_path, "a,sp\n1,oak\n2,oak\n3,Oak\n").labels("sp")
+
+
+def test_r_columns_of_every_class():
+    table = read_table(Source(path=str(REPOSITORY / "tests/stored/r/classes.rds")))
+    assert table.cells.to_dict("list") == {
+        "id": ["9007199254740993", "", "3"],
+        "tag": ["100000000000", "123456789012", "0.5"],
+        "soil": ["clay", "", "sand"],
+        "vigor": ["low", "high", ""],
+        "light": ["-1", "0", "1"],
+        "shade.1": ["1", "2", "3"],
+        "shade.2": ["4", "5", "6"],
+        "date": ["2018-06-30", "", "1999-12-31"],
+    }
+
+
+def test_an_r_file_is_in_the_encoding_that_its_header_names():
+    table = read_table(Source(path=str(REPOSITORY / "tests/stored/r/windows.rds")))
+    assert list(table.text("species")) == ["hêtre"]

@@ -168,10 +168,8 @@ def test_ids_given_afresh_and_a_changed_unit_are_noticed(tmp_path):
     first = stand(300)
     with pytest.raises(InputError, match="stands elsewhere at the next census"):
         tidied(tmp_path, plants=[first, stand(300, seed=1)], interval=1, **GROWTH)
-    study, _ = tidied(
-        tmp_path, plants=[first, first.eval("size = 10 * size")], interval=1, **GROWTH
-    )
-    assert "Did the unit change?" in study.description.remarks[-1]
+    with pytest.raises(InputError, match="Did the unit change"):
+        tidied(tmp_path, plants=[first, first.eval("size = 10 * size")], interval=1, **GROWTH)
 
 
 def test_censuses_in_files_can_be_named_in_groups_and_filters(tmp_path):

@@ -51,7 +51,9 @@ def test_each_plot_has_its_own_boundary(tmp_path):
 
 def test_a_census_before_the_plot_was_enlarged_keeps_its_own_edge(tmp_path):
     half = PLANTS[X < 20]
-    plants = pd.concat([half.assign(census=1), PLANTS.assign(census=2)])
+    plants = pd.concat(
+        [half.assign(census=1), PLANTS.eval("growth = growth + x / 100").assign(census=2)]
+    )
     study, _ = tidied(tmp_path, plants=plants, boundary="auto")
     first = study.focal[study.focal["stand"] == 0]
     assert first["x"].tolist() == half["x"][hull_depth(half) >= 5].tolist()

@@ -25,16 +25,19 @@ PAIRS = pd.DataFrame(
 
 
 def test_exposure_is_a_product_and_zero_goes_to_the_audit(tmp_path):
-    keys = {"plants": stand(), "sites": TRAPS, "boundary": "auto", **COUNTS}
+    keys = {"plants": stand(), "sites": TRAPS, **COUNTS}
     study, audit = tidied(tmp_path, exposure=["area", "days", 2], **keys)
     assert study.focal["exposure"].tolist() == [10, 20, 30, 10]
     assert verdicts(audit, "sites")["d"] == "left_out: zero exposure"
     assert set(verdicts(audit, "plants").values()) == {"neighbor_only"}
 
 
-def test_only_a_stated_boundary_trims_sites(tmp_path):
+def test_sites_near_the_edge_of_the_map(tmp_path):
     keys = {"plants": stand(), "sites": TRAPS, **COUNTS}
-    assert len(tidied(tmp_path, boundary="auto", **keys)[0].focal) == 5
+    with pytest.raises(InputError, match=r"row 2 \(and 1 more\).*edges: allow"):
+        tidied(tmp_path, boundary="auto", **keys)
+    assert tidied(tmp_path, boundary="hull", **keys)[0].focal["x"].tolist() == [10, 20, 30]
+    assert len(tidied(tmp_path, boundary="auto", edges="allow", **keys)[0].focal) == 5
     study, audit = tidied(tmp_path, boundary={"x": [0, 40], "y": [0, 40]}, **keys)
     assert study.focal["x"].tolist() == [10, 20, 30]
     assert verdicts(audit, "sites")["e"] == "left_out: outside the boundary"

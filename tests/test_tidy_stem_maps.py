@@ -11,6 +11,7 @@ from neighborwood.base.study import Study
 from neighborwood.config.files import Source
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.fit.preview import check_stem_map
+from neighborwood.read.tables import read_table
 from neighborwood.report.figures.plot_map import draw_plot_map
 from neighborwood.tidy.build import build_study
 from neighborwood.tidy.by_level import level_study
@@ -160,16 +161,20 @@ def test_the_check_points_out_a_size_threshold_that_varies(tmp_path):
 
     full = stand(2000, 100)
     assert notes(full) == []
-    (across,) = notes(full.query("x < 25 or size >= 12"))
+    with pytest.raises(InputError, match=r"varies across a plot.*min: 12"):
+        notes(full.query("x < 25 or size >= 12"))
+    (across,) = notes(full.query("x > 25 or y > 25 or size >= 12"))
     assert "varies across a plot" in across
-    (among,) = notes(pd.concat([full.query("size >= 10").assign(census=1), full.assign(census=2)]))
+    later = full.eval("growth = growth + x / 100").assign(census=2)
+    (among,) = notes(pd.concat([full.query("size >= 10").assign(census=1), later]))
     assert f"among censuses, from {full['size'].min():g} to 10." in among
 
 
 def test_a_guessed_entry_passes_the_check(tmp_path):
     names = {"x": "Easting", "y": "Northing", "size": "DBH (cm)", "species": "sp", "id": "Tag"}
     stand(400).rename(columns=names).to_csv(tmp_path / "my: map.csv", index=False)
-    guessed = Entry(**yaml.safe_load(starter_entry(tmp_path / "my: map.csv")))
+    source = Source(path=str(tmp_path / "my: map.csv"))
+    guessed = Entry(**yaml.safe_load(starter_entry([source], read_table(source))))
     columns = next(line for line in check_entry(guessed) if line.startswith("columns"))
     assert all(f"{role} = {name}" in columns for role, name in names.items())
 

@@ -74,7 +74,8 @@ tuple(array[] vector, vector, vector) sum_neighbors(
                 : segment_sums(weight[pair], neighbor_weight, position[c], count[c]);
       if (size(ring)) {
         sums[c] += from_ground(kernel_weights(kernel, ring, decay[c], shape), ring_areas,
-                               (density[c] * size_weight)[audience], fecundity[3]);
+                               (density[c] * size_weight)[audience],
+                               size(fecundity) ? fecundity[3] : 1);
       }
       center[c] = mean(sums[c]);
       spread[c] = sd(sums[c]) * sqrt(1 - 1.0 / n_rows);

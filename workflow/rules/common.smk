@@ -16,9 +16,11 @@ from neighborwood.plan.kinds import SERIES, STEM_MAP, checksums_of, kind_of, tid
 from neighborwood.plan.level_folders import LEVELS
 from neighborwood.plan.resources import chain_threads, memory, minutes
 from neighborwood.plan.startup import plain_errors, start
+from neighborwood.plan.typed import restore_codes
 
 with plain_errors():
     start(workflow)
+    restore_codes(config, workflow.configfiles)
     plan = Plan(config)
 
 ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")

@@ -36,6 +36,8 @@ class Description:
     inputs: list[InputFile] = field(default_factory=list)
     counts: list[RowCount] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    joined: list[str] = field(default_factory=list)
+    """The files that only add columns to the rows of others."""
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,8 @@ class Study:
     statuses: tuple[tuple[float, int, int], ...] = ()
     """For each size: how many plants were seen to be mature, and of how many."""
     mapped_areas: dict[str, list[list[float]]] = field(default_factory=dict)
-    """The corners of each plot, where seed from beyond them is allowed for."""
+    """The corners of each plot, where neighbors or seed from beyond them are allowed for."""
+    is_seed_rain: bool = False
     larger_only: bool = False
     sigma_scales_with_size: bool = False
     sigma_varies_by_species: bool = False
@@ -123,7 +124,7 @@ class Study:
         """The first of each set of rows with the same neighbors, and each row's set."""
         if not self.mapped_areas:
             return (np.arange(len(self.focal)),) * 2
-        keys = self.focal.filter(["stand", "plot", "x", "y", "species"])
+        keys = self.focal.filter(["stand", "plot", "x", "y", "species", "individual"])
         twin = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
         return np.unique(twin, return_index=True)[1], twin
 

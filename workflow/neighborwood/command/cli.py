@@ -14,7 +14,7 @@ from neighborwood.plan.startup import check_yaml, plain_errors
 
 CONFIG = Path("config.yaml")
 USAGE = """\
-neighborwood init [FILE]     write a config.yaml here, from the columns of a data file
+neighborwood init [FILE ...] write a config.yaml here, from the columns of your data
 neighborwood check           validate the config and the data, without fitting
 neighborwood scenarios       list every scenario's target
 neighborwood                 build everything in config.yaml, into results/
@@ -28,9 +28,13 @@ def _init(arguments: list[str]) -> None:
     from neighborwood.command.starter import write_starter  # Other commands need no pandas.
 
     parser = argparse.ArgumentParser("neighborwood init", description="Write a config.yaml here.")
-    parser.add_argument("file", nargs="?", type=Path, help="a stem map, or first records")
+    parser.add_argument(
+        "files", nargs="*", type=Path, help="a stem map's censuses, or first records"
+    )
+    parser.add_argument("--table", help="the sheet or R object, in a file that has several")
+    given = parser.parse_args(arguments)
     with plain_errors():
-        write_starter(CONFIG, parser.parse_args(arguments).file)
+        write_starter(CONFIG, given.files, given.table)
     print(f"Wrote {CONFIG}. Read it through, then run: neighborwood check")
 
 

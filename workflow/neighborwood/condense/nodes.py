@@ -97,15 +97,17 @@ class Nodes:
 def _with_ground(
     nodes: Nodes, sums: np.ndarray, ground: Ground, near: np.ndarray, size_weights: np.ndarray
 ) -> tuple[Nodes, np.ndarray]:
-    """Each far ring is a node, and each plant's node has a twin off the map.
+    """Each far ring is a node, and each source's node has a twin off the map.
 
     `near` takes the other rings to the nodes.
     """
     far, off_the_map = ground.distance[len(near) :], nodes.traits.copy()
-    off_the_map[:, 1] = 1
+    off_the_map[:, 1:2] = 1
     areas = ground.areas @ block_diag(near, np.eye(len(far)))
     parts = ground.per_area(size_weights)[..., None] * areas[:, None, :, None]
     parts[0, ..., : len(nodes.distance)] += sums
+    if not nodes.traits.size:
+        return nodes, parts.sum(axis=0)
     both = (np.tile(nodes.log_size, 2), np.vstack([nodes.traits, off_the_map]))
     return Nodes(nodes.kernel, np.append(nodes.distance, far), *both), np.concatenate(parts, axis=2)
 

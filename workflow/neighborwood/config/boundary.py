@@ -21,10 +21,12 @@ class Shape(Strict):
     """A circle's radius."""
     polygon: list[tuple[float, float]] | None = Field(default=None, min_length=3)
     """A polygon's corners, in order around it."""
+    holes: list[Annotated[list[tuple[float, float]], Field(min_length=3)]] | None = None
+    """The corners of each area within it that was not mapped."""
 
     @model_validator(mode="after")
     def _is_one_shape(self) -> Self:
-        given = {key for key, value in self if value is not None}
+        given = {key for key, value in self if value is not None} - {"holes"}
         if given not in ({"x", "y"}, {"center", "radius"}, {"polygon"}):
             raise ValueError("give x and y (a rectangle), center and radius, or polygon.")
         if any(side and side[0] >= side[1] for side in (self.x, self.y)):

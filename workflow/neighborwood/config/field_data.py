@@ -19,6 +19,19 @@ from neighborwood.config.files import Source, Text
 SPECIES_DISTANCE = "species_distance"
 BY_SPECIES = ("conspecific", "conspecific_and_total")
 Meaning = Literal["dead", "not_recruited", "unmeasured"]
+Oddity = Literal[
+    "unmatched_rows",
+    "overlapping_levels",
+    "outlying_plants",
+    "bare_ground",
+    "size_thresholds",
+    "shrinking",
+    "size_jumps",
+    "new_ids",
+    "stated_interval",
+    "odd_intervals",
+    "two_values",
+]
 
 
 class Columns(Strict):
@@ -47,6 +60,9 @@ class Columns(Strict):
     census."""
     date: OneOrMore[Text] | None = Field(default=["date"])
     """When a stem was measured: a date, a year or a day number. A list has one for each census."""
+    hom: OneOrMore[Text] | None = Field(default=["hom"])
+    """The height at which a stem was measured. Where it changed, there is no growth. A list has one
+    for each census."""
     site: OneOrMore[Text] | None = Field(default=["site"])
     """What identifies a trap or quadrat within its plot. A list is one key."""
     distance: Text = "distance"
@@ -89,8 +105,41 @@ class Condition(Strict):
     """More than this number."""
     below: float | None = None
     """Less than this number."""
+    at: Literal["start", "end", "both"] | None = None
+    """With a derived response, at which of an interval's censuses a focal plant must meet it. By
+    default the start. In growth, the end too, for `not` and where only the end can fail."""
 
     model_config = Strict.model_config | {"serialize_by_alias": True}
+
+
+class Origin(Strict):
+    """Where each quadrat's own x and y start from. Give `x` and `y`, or `code`."""
+
+    x: Text | None = None
+    """A column that is added to x."""
+    y: Text | None = None
+    """A column that is added to y."""
+    code: Text | None = None
+    """A column such as 0712: the quadrat's place along x, and in two digits that along y."""
+    times: PositiveFloat = 1
+    """What those are multiplied by first, such as a quadrat's width."""
+
+    @model_validator(mode="after")
+    def _is_one_form(self) -> Self:
+        if (bool(self.x), bool(self.y), not self.code) not in ((True,) * 3, (False,) * 3):
+            raise ValueError("give the columns x and y, or code.")
+        return self
+
+
+class Polar(Strict):
+    """Places as seen from each plot's center, in place of x and y."""
+
+    azimuth: Text = "azimuth"
+    """The column of directions, clockwise from north."""
+    distance: Text = "distance"
+    """The column of horizontal distances."""
+    full_circle: PositiveFloat = 360
+    """360 for degrees, and 400 for gon."""
 
 
 class Units(Strict):
@@ -117,7 +166,10 @@ type Response = Annotated[
 
 class FieldData(Strict):
     plants: OneOrMore[Source] = Field(default_factory=list)
-    """The stem map. A list has a file for each census, in order."""
+    """The stem map. A list has a file for each census, in order, or for each species or plot."""
+    files: Literal["censuses", "species", "plots"] | None = None
+    """What each of several `plants` is. By default their columns tell, or you are asked. A file
+    without a column for its species or plot is named after itself."""
     sites: Source | None = None
     """Traps or quadrats, where the response was measured there and not on the plants."""
     pairs: Source | None = None
@@ -136,9 +188,19 @@ class FieldData(Strict):
     """The names of columns, where they differ from the usual ones."""
     units: Units = Units()
     """Names of units."""
+    origin: Origin | None = None
+    """Where x and y are measured within quadrats of one map."""
+    polar: Polar | None = None
+    """Where plants were mapped by azimuth and distance."""
+    size_factor: OneOrMore[PositiveFloat | Literal["girth"]] = Field(default_factory=list)
+    """What sizes are multiplied by, or a list with one for each census. `girth` divides by π."""
+    accept: OneOrMore[Oddity] = Field(default_factory=list)
+    """Oddities of the data that are no mistakes. A run that stops at one names it."""
 
     response: Response
     """A column, or `{derive: growth}` and the like. A plant without one is a neighbor only."""
+    response_codes: dict[Text, float | None] = Field(default_factory=dict)
+    """The number for each word of a response column, such as `{alive: 1, dead: 0, lost: null}`."""
     exposure: OneOrMore[PositiveFloat | str] = Field(default_factory=list)
     """Columns or numbers whose product multiplies the mean of a count, such as area and days."""
     trials: PositiveInt | str | None = None
@@ -149,7 +211,8 @@ class FieldData(Strict):
     status: StatusCodes = StatusCodes()
     """What the codes in the status column mean."""
     zero_size: Meaning | None = None
-    """What a size of 0 means, where no status says."""
+    """What a size of 0 means, where no status says. Before a stem's first size, `dead` means not
+    yet recruited."""
     vanished: Literal["dead", "unmeasured"] | None = None
     """What it means that a living stem has no row, or neither size nor status, at the next
     census."""
@@ -172,8 +235,11 @@ class FieldData(Strict):
     boundary: Boundary = "auto"
     """Plants nearer to it than the largest radius are neighbors only. `auto` is the convex hull of
     each plot's plants, refused if the plot looks concave; `hull` accepts it even so. `none`
-    makes no edge correction. A single shape holds for every plot. Only shapes trim sites. In
-    seed rain nothing is trimmed: it outlines the mapped ground."""
+    makes no edge correction. A single shape holds for every plot. In seed rain nothing is
+    trimmed: it outlines the mapped ground."""
+    edges: Literal["buffer", "allow"] = "buffer"
+    """`allow` keeps the plants near the boundary as focal, and gives the unmapped part of their
+    neighborhood the plot's mean density of neighbors."""
 
     covariates: OneOrMore[Text] = Field(default_factory=list)
     """Columns, each as `name`, `log(name)` or `categorical(name)`. Text is categorical anyway.
@@ -242,7 +308,8 @@ class FieldData(Strict):
             and (self.pairs or self.site_coordinates),
             "with `sites`, the response is one of their columns.": on_sites and derived,
             "with `sites`, `plants` is one file; give it a census column.": on_sites
-            and len(self.plants) > 1,
+            and len(self.plants) > 1
+            and self.files not in ("species", "plots"),
             "several size columns need a derived response, or one file each.": not derived
             and len(self.columns.size or ()) > max(len(self.plants), 1),
             "`per: individual` does not apply to sites.": on_sites and self.per == "individual",
@@ -259,8 +326,16 @@ class FieldData(Strict):
             < len(self.neighbor_weights),
             "`species_pairs` needs a map, and not measured `pairs`.": self.species_pairs
             and self.pairs,
-            "sites are trimmed only by a stated shape, not by a hull.": on_sites
-            and self.boundary == "hull",
+            "`edges: allow` needs a map with a boundary, and neighbors that count alike for all: "
+            "no `larger_only`, `neighbor_weights` or `species_pairs`.": self.edges == "allow"
+            and (
+                self.pairs
+                or self.boundary == "none"
+                or self.larger_only
+                or self.neighbor_weights
+                or self.species_pairs
+            ),
+            "`response_codes` are for a response column.": derived and self.response_codes,
         }
         for message, applies in faults.items():
             if applies:
@@ -281,5 +356,5 @@ class FieldData(Strict):
     def trims_edges(self) -> bool:
         """Whether the largest radius decides which plants or sites are focal."""
         if isinstance(self.boundary, str):
-            return self.boundary != "none" and self.sites is None
+            return self.boundary != "none" and self.pairs is None
         return True

@@ -45,7 +45,7 @@ class TidySettings(FieldData):
         )
         settings._refuse_unsuited_family()
         settings._refuse_unsuited_link(entry.link, entry.crowding_power)
-        return settings.model_copy(update={"edge_radius": None} if settings.has_ground else {})
+        return settings.model_copy(update={} if settings.has_buffer else {"edge_radius": None})
 
     @property
     def derive(self) -> str | None:
@@ -78,11 +78,17 @@ class TidySettings(FieldData):
         return self.uses_sizes and (by_default if self.maturation is None else self.maturation)
 
     @property
+    def has_buffer(self) -> bool:
+        """Not in seed rain, whose background takes up what comes from beyond the map."""
+        is_rain = self.adds_sources and bool(self.sites) and self.boundary == "auto"
+        return not (self.has_ground or is_rain)
+
+    @property
     def has_ground(self) -> bool:
-        """Whether seed from off the map is allowed for."""
+        """Whether neighbors or seed from off the map are allowed for."""
         is_mapped_rain = self.adds_sources and bool(self.sites) and not self.pairs
         is_wanted = self.is_implied and self.boundary != "none"
-        return is_mapped_rain and is_wanted and not self.larger_only
+        return self.edges == "allow" or (is_mapped_rain and is_wanted and not self.larger_only)
 
     def _refuse_unsuited_link(self, link: str | None, power: str | float | None) -> None:
         if link == "cloglog" and not self.is_survival:

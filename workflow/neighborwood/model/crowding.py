@@ -42,8 +42,8 @@ class Summed(Protocol):
 
 
 def ground_of(study: Study, term: Summed) -> Ground | None:
-    """A kernel without a total ends at the radius."""
-    has_total = KERNELS[term.kernel].travel is not None
+    """Only seed comes from beyond the radius, and only under a kernel that has a total."""
+    has_total = study.is_seed_rain and KERNELS[term.kernel].travel is not None
     return Ground.of(study, term.radius, has_total) if study.mapped_areas else None
 
 

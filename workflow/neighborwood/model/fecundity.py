@@ -22,7 +22,8 @@ def log_sizes(study: Study) -> np.ndarray:
 
 
 def _has_fecundity(study: Study) -> bool:
-    return bool(study.matures or study.mapped_areas or study.source_covariates)
+    has_ground = study.is_seed_rain and study.mapped_areas
+    return bool(study.matures or has_ground or study.source_covariates)
 
 
 def traits_of(study: Study, is_off_the_map: bool = False) -> np.ndarray:

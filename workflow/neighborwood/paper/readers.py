@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.plan.published import FILES
-from neighborwood.read.formats import read_r_objects
+from neighborwood.read.r_data import read_r_objects
 from neighborwood.read.sources import locate
 
 _ORIGINAL_NAMES = {

@@ -7,7 +7,6 @@ import re
 import warnings
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from charset_normalizer import from_bytes
 
 from neighborwood.base.errors import InputError
 from neighborwood.config.files import Source
+from neighborwood.read.r_data import read_r_objects
 
 HEAD_ROWS = 60
 MAX_TEXT_BYTES = 1_000_000_000
@@ -73,7 +73,7 @@ def _regularity(widths: list[int]) -> tuple[int, int]:
 
 def read_workbook(path: Path) -> dict[str, pd.DataFrame]:
     """A grid for each sheet. Cells that hold errors, such as #DIV/0!, keep them as text."""
-    from openpyxl import load_workbook  # Slow to import, as is rdata below.
+    from openpyxl import load_workbook  # Slow to import.
 
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         grids = {}
@@ -84,29 +84,10 @@ def read_workbook(path: Path) -> dict[str, pd.DataFrame]:
     return grids
 
 
-def read_r_objects(path: Path) -> dict[str, Any]:
-    """Everything in an R data file, by name."""
-    import rdata
-
-    def dates(days: np.ndarray, _: Any) -> np.ndarray:
-        return pd.to_datetime(np.ma.filled(days.astype(float), np.nan), unit="D").to_numpy()
-
-    classes = {
-        **rdata.conversion.DEFAULT_CLASS_MAP,
-        "Date": dates,
-        "POSIXct": lambda seconds, attributes: dates(seconds / 86_400, attributes),
-    }
-    with warnings.catch_warnings(action="ignore"):
-        found = rdata.read_rda(path, constructor_dict=classes, default_encoding="utf8")
-    if path.suffix.lower() == ".rds":
-        return {path.stem: found}
-    return {str(name): value for name, value in found.items()}
-
-
-def read_r_tables(path: Path) -> dict[str, pd.DataFrame]:
+def read_r_tables(path: Path, encoding: str | None) -> dict[str, pd.DataFrame]:
     """The data frames of an R file. A bare vector is a table of one column, named after it."""
     tables = {}
-    for name, value in read_r_objects(path).items():
+    for name, value in read_r_objects(path, encoding).items():
         if isinstance(value, pd.DataFrame):
             tables[name] = frame_as_text(value)
         elif not isinstance(value, dict | list) and np.ndim(value) == 1:
@@ -119,7 +100,10 @@ def frame_as_text(frame: pd.DataFrame) -> pd.DataFrame:
 
     def as_text(column: pd.Series) -> pd.Series:
         if column.dtype.kind == "f":
-            column = pa.array(column).cast(pa.string()).to_pandas()
+            numbers = pa.array(column).to_pandas()
+            # Long ids would otherwise get an exponent.
+            whole = numbers.where((numbers % 1 == 0) & (numbers.abs() < 2**53)).astype("Int64")
+            column = whole.astype("str").fillna(pa.array(column).cast(pa.string()).to_pandas())
         return column.astype("str").fillna("").set_axis(range(1, len(frame) + 1))
 
     columns = [as_text(column) for _, column in frame.items()]

@@ -12,6 +12,7 @@ NUMBER_LIKE = r"[+\-−]?(\d+([.,' ]\d{3})*([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 DAYS_A_YEAR = 365.25
 EXCEL_DAY_OF_1970 = 25_569
+_CENSUS_YEARS = (1800, 2050)
 _DAY_AND_MONTH = ("%d.%m.", "%d-%b-", "%d/%m/", "%m/%d/", "%d-%m-", "%m-%d-", "%d %b ", "%d %B ")
 DATE_FORMATS = (
     *("ISO8601", "%b %d, %Y", "%B %d, %Y"),
@@ -80,15 +81,32 @@ def parse_numbers(table: "Table", column: str) -> pd.Series:
     return numbers
 
 
-def parse_years(table: "Table", column: str) -> pd.Series:
+def has_time_numbers(table: "Table", column: str) -> bool:
+    """Years or day numbers, and not dates."""
+    given = table.text(column).dropna()
+    return bool(given.str.fullmatch(r"\d{1,5}([.,]\d+)?").all()) and not table.source.date_format
+
+
+def are_day_numbers(numbers: pd.Series) -> bool:
+    """R's for 1974 and 1975 look like years, but not all like those of a census."""
+    is_year = numbers.dropna().between(*_CENSUS_YEARS)
+    return bool(is_year.mean() < 0.9 and numbers.max() >= 1500)
+
+
+def parse_years(table: "Table", column: str, as_days: bool = False) -> pd.Series:
     text = table.text(column)
     given = text.dropna()
-    if given.str.fullmatch(r"\d{1,5}([.,]\d+)?").all() and not table.source.date_format:
+    if has_time_numbers(table, column):
         numbers = table.numbers(column)
-        if numbers.median() > 3000:
-            table.refuse(numbers <= 3000, column, "is a year among day numbers.")
+        if as_days or are_day_numbers(numbers):
+            is_year = numbers.between(*_CENSUS_YEARS) & (numbers.median() > 5000)
+            table.refuse(is_year, column, "is a year among day numbers.")
             return 1970 + (numbers - EXCEL_DAY_OF_1970) / DAYS_A_YEAR
-        table.refuse((numbers < 1500) | (numbers > 3000), column, "is neither a date nor a year.")
+        table.refuse(
+            numbers.notna() & ~numbers.between(*_CENSUS_YEARS),
+            column,
+            "is neither a date nor a year.",
+        )
         return numbers
 
     spelled = given.unique()

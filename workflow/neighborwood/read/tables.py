@@ -13,6 +13,12 @@ from neighborwood.read.spelling import NUMBER_LIKE
 from neighborwood.read.table import MISSING, Table, folded
 
 
+class SeveralTablesError(InputError):
+    def __init__(self, file: str, key: str, tables: list[str]) -> None:
+        self.finding, self.tables = f"{file} holds several tables: {', '.join(tables)}.", tables
+        super().__init__(f"{self.finding} Choose one, as in {{path: {file}, {key}: {tables[0]}}}.")
+
+
 def read_table(source: Source, expect: Iterable[str] = ()) -> Table:
     """`expect` names columns that the table may have, to tell it from titles and other sheets."""
     formats.refuse_unreadable_format(source)
@@ -42,7 +48,7 @@ def frame_table(frame: pd.DataFrame, name: str) -> Table:
 
 def _read_grids(path: Path, source: Source) -> tuple[dict[str, pd.DataFrame], str]:
     if path.suffix.lower() in formats.R_SUFFIXES:
-        return formats.read_r_tables(path), ""
+        return formats.read_r_tables(path, source.encoding), ""
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return formats.read_workbook(path), ""
     grid, separator = formats.read_text(path, source)
@@ -76,10 +82,7 @@ def _choose(source: Source, grids: dict[str, pd.DataFrame], expected: set[str]) 
     names = {name: len(expected.intersection(map(folded, grid))) for name, grid in grids.items()}
     likely = [name for name in grids if 2 * names[name] > max(names.values())] or list(grids)
     if len(likely) > 1:
-        raise InputError(
-            f"{source.name} holds several tables: {', '.join(likely)}. "
-            f"Choose one, as in {{path: {source.name}, {key}: {likely[0]}}}."
-        )
+        raise SeveralTablesError(source.name, key, likely)
     return likely[0]
 
 

@@ -109,7 +109,7 @@ def _radius_finding(analysis: Analysis) -> Finding:
     if verdict != "large enough" and not larger and analysis.study.measured is None:
         wider = rounded(min(max(analysis.radius_for_most, 2 * model.radius), 5 * model.radius), 2)
         detail.append(f"Add a larger one, as in `radius: [{model.radius:g}, {wider:g}]`.")
-    if analysis.study.mapped_areas and share is not None:
+    if analysis.study.is_seed_rain and analysis.study.mapped_areas and share is not None:
         detail.append("Seed from beyond it is allowed for, but only at the map's mean density.")
     if analysis.evidence.verdict == "none":
         detail.append("Too small a radius can hide the sources' effect.")

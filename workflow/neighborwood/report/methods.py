@@ -71,10 +71,12 @@ def _data_paragraph(analysis: Analysis) -> str:
     elif study.mapped_areas:
         outline = "the map's convex hull, enlarged after Ripley & Rasson (1977)"
         outline = outline if about.boundary == "hull" else "the stated boundary"
-        sentences.append(f"We allowed for seed from the ground outside {outline}.")
+        what = "seed from" if study.is_seed_rain else "neighbors, at their mean density, on"
+        sentences.append(f"We allowed for {what} the ground outside {outline}.")
     elif study.measured is None:
         sentences.append("We made no correction for edges.")
-    counts = pd.DataFrame(about.counts).groupby(["role", "reason"], sort=False)["count"].sum()
+    own = [one for one in about.counts if one.file not in about.joined]
+    counts = pd.DataFrame(own).groupby(["role", "reason"], sort=False)["count"].sum()
     leads = {"neighbor_only": "Rows that served only as neighbors", "left_out": "Rows left out"}
     for role, lead in (leads | {"altered": "Values altered"}).items():
         if each := [

@@ -26,13 +26,16 @@ from neighborwood.tidy.description import describe
 from neighborwood.tidy.design import Design, read_design
 from neighborwood.tidy.edges import mapped_areas, trim_edges
 from neighborwood.tidy.fecundity import read_source_terms
+from neighborwood.tidy.foregone import refuse_foregone
 from neighborwood.tidy.formulas import multiplied
 from neighborwood.tidy.habitat import with_habitat
 from neighborwood.tidy.inputs import Inputs, Reader
+from neighborwood.tidy.intervals import refuse_odd_intervals
 from neighborwood.tidy.places import pairs_below_least_distance
 from neighborwood.tidy.responses import refuse_constant, refuse_nonpositive
 from neighborwood.tidy.roster import Alteration, Roster
 from neighborwood.tidy.structure import read_structure
+from neighborwood.tidy.thresholds import refuse_nested_thresholds, threshold_remarks
 from neighborwood.tidy.weights import TRAIT
 
 MAX_CLASSES = 20
@@ -52,16 +55,32 @@ def tidy_stem_map(
 def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Study, pd.DataFrame]:
     inputs = Inputs(settings, read)
     inputs.refuse_absent_columns()
+    with inputs.faults.gathered():
+        built = _build(inputs)
+    return built
+
+
+def _build(inputs: Inputs) -> tuple[Study, pd.DataFrame]:
+    settings, faults = inputs.settings, inputs.faults
     design = read_design(inputs, with_responses=True)
     focal = design.focal
 
     structure = read_structure(design, inputs)
     formula, values = structure.formula, structure.values
-    refuse_nonpositive(focal, settings)
+    with faults.noted():
+        refuse_nonpositive(focal, settings)
+    if settings.derive:
+        faults.ask("odd_intervals", refuse_odd_intervals, focal, settings)
+    if not settings.pairs:
+        faults.ask("size_thresholds", refuse_nested_thresholds, design.plants)
+        design.remarks += threshold_remarks(design.plants)
     selection.refuse_too_few(focal, settings.min_focal)
     before_edges = focal.is_focal
-    boundaries, split = trim_edges(focal, settings, strict=True), Split()
-    areas, sources = mapped_areas(design, settings), read_source_terms(design.plants, settings)
+    boundaries, split = trim_edges(design, settings, faults), Split()
+    areas, sources = (
+        mapped_areas(design, settings, faults),
+        read_source_terms(design.plants, settings),
+    )
     if settings.by:
         split = selection.skip_small_levels(focal, settings, focal.data["level"][before_edges])
     refuse_constant(focal, settings)
@@ -106,10 +125,13 @@ def build_study(settings: TidySettings, read: Reader = read_table) -> tuple[Stud
         slopes=tuple(dict.fromkeys(formula.slopes)),
         size_covariate=None if is_size_stated else size,
         mapped_areas=areas,
+        is_seed_rain=settings.adds_sources,
     )
     study = sources.added_to(study, settings)
     if settings.is_implied:
         _refuse_unreplicated(study)
+    refuse_foregone(study, settings.family, settings.response_name)
+    faults.stop_if_any()
     study = with_habitat(study, settings)
     if settings.counts_least_distance:
         _note_least_distance(focal, study)

@@ -36,6 +36,14 @@ def describe(
         inputs=inputs.provenance(),
         counts=audit_counts(audit),
         remarks=remarks,
+        joined=list(
+            {
+                part.table.name: None
+                for one in design.rosters
+                for part in one.rows.parts
+                if part.joined
+            }
+        ),
     )
 
 
@@ -46,6 +54,6 @@ def _response_unit(settings: TidySettings) -> str | None:
 
 
 def _boundary_kind(settings: TidySettings) -> Literal["none", "hull", "stated"]:
-    if not (settings.trims_edges or settings.has_ground):
+    if not (settings.edge_radius or settings.has_ground):
         return "none"
     return "hull" if isinstance(settings.boundary, str) else "stated"

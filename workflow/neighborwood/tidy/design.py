@@ -7,14 +7,15 @@ import pandas as pd
 from neighborwood.base.errors import InputError
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.read.table import folded
-from neighborwood.tidy import places
-from neighborwood.tidy.censuses import derive_response, link_censuses, refuse_moved, unit_remarks
+from neighborwood.tidy import changes, places
+from neighborwood.tidy.cells import note_faulty_cells
+from neighborwood.tidy.censuses import derive_response, link_censuses
 from neighborwood.tidy.individuals import choose_main_stems, combined_size
 from neighborwood.tidy.inputs import Inputs
 from neighborwood.tidy.lookalikes import refuse_overlaid_maps
 from neighborwood.tidy.responses import read_response, response_column
 from neighborwood.tidy.roster import BY_DESIGN, Roster
-from neighborwood.tidy.rows import Column
+from neighborwood.tidy.rows import Column, Rows
 from neighborwood.tidy.sites import (
     astray_remarks,
     identify_sites,
@@ -22,8 +23,14 @@ from neighborwood.tidy.sites import (
     read_distances,
     read_sites,
 )
-from neighborwood.tidy.stems import fill_from_other_censuses, identify_stems, read_stems
-from neighborwood.tidy.thresholds import threshold_remarks
+from neighborwood.tidy.stems import (
+    convert_sizes,
+    fill_from_other_censuses,
+    identify_stems,
+    mark_not_yet_recruited,
+    read_stems,
+    refuse_repeated_ids,
+)
 
 
 @dataclass
@@ -44,36 +51,50 @@ def read_design(inputs: Inputs, with_responses: bool) -> Design:
     settings = inputs.settings
     if settings.sites is None:
         return _on_plants(inputs, with_responses)
-    sites = read_sites(inputs.sites(settings.sites))
+    site_rows = inputs.sites(settings.sites)
+    note_faulty_cells(site_rows, settings, inputs.faults, are_plants=False)
     if settings.pairs is None:
-        plants = _mapped_plants(inputs)
-        places.read_coordinates(sites)
+        plants, sites = _mapped_plants(inputs), read_sites(site_rows)
+        places.read_coordinates(sites, settings)
+        inputs.faults.ask("outlying_plants", places.refuse_strays, sites)
         sites.bar_as_focal(sites.data[["x", "y"]].isna().any(axis=1), "no coordinates")
-        remarks = match_stands(sites, plants) + astray_remarks(sites, plants)
-        design = Design(sites, plants, _least_distance(plants, sites), remarks=remarks)
+        remarks = match_stands(sites, plants, inputs.faults) + astray_remarks(sites, plants)
+        design = Design(sites, plants, _least_distance(plants, inputs, sites), remarks=remarks)
     else:
-        pairs = read_stems(inputs.pairs(settings.pairs), settings)
+        pairs, sites = _stems(inputs.pairs(settings.pairs), inputs), read_sites(site_rows)
+        convert_sizes(pairs, settings)
         links = read_distances(pairs, sites)
         distances = pairs.data["distance"]
         design = Design(sites, pairs, float(distances[distances > 0].min()), links)
     identify_sites(sites)
     sites.data["focal_size"] = sites.data["size"]
-    _add_response(sites, settings, with_responses)
+    _add_response(sites, inputs, with_responses)
     # Sites are never neighbors and their plants never focal, which needs no reason in the audit.
     sites.not_neighbor[:] = design.plants.not_focal[:] = BY_DESIGN
     return design
 
 
+def _stems(rows: Rows, inputs: Inputs) -> Roster:
+    note_faulty_cells(rows, inputs.settings, inputs.faults, are_plants=True)
+    return read_stems(rows, inputs.settings)
+
+
 def _mapped_plants(inputs: Inputs) -> Roster:
-    stems = read_stems(inputs.plants(), inputs.settings)
-    identify_stems(stems, inputs.settings)
-    places.read_coordinates(stems)
-    refuse_overlaid_maps(stems, inputs.settings.columns)
+    settings, stems = inputs.settings, _stems(inputs.plants(), inputs)
+    identify_stems(stems, settings)
+    convert_sizes(stems, settings)
+    if settings.zero_size == "dead":
+        mark_not_yet_recruited(stems)
+    places.read_coordinates(stems, settings)
+    inputs.faults.ask("overlapping_levels", refuse_overlaid_maps, stems, settings)
+    refuse_repeated_ids(stems)
     return stems
 
 
-def _least_distance(plants: Roster, sites: Roster | None = None) -> float:
+def _least_distance(plants: Roster, inputs: Inputs, sites: Roster | None = None) -> float:
     fill_from_other_censuses(plants, ["x", "y", "species"])
+    if "outcome" in plants.data:
+        inputs.faults.ask("unmatched_rows", changes.refuse_lost_deaths, plants)
     plants.leave_out(plants.data[["x", "y"]].isna().any(axis=1), "no coordinates")
     if not plants.is_neighbor.any():
         raise InputError(f"{plants.rows.files} has no usable plant: {plants.why_not_focal()}.")
@@ -85,8 +106,9 @@ def _least_distance(plants: Roster, sites: Roster | None = None) -> float:
     if not spacing:
         raise InputError(f"{plants.rows.files}: no two plants of a plot differ in x or y.")
     places.refuse_degrees(plants, spacing)
+    inputs.faults.ask("outlying_plants", places.refuse_strays, plants)
     if "outcome" in plants.data:
-        refuse_moved(plants, spacing)
+        changes.refuse_moved(plants, spacing)
     return places.LEAST_DISTANCE_SHARE * spacing
 
 
@@ -95,12 +117,16 @@ def _on_plants(inputs: Inputs, with_responses: bool) -> Design:
     stems = _mapped_plants(inputs)
     if settings.derive and with_responses:
         link_censuses(stems, settings)
-    design = Design(stems, stems, _least_distance(stems), remarks=threshold_remarks(stems))
+    design = Design(stems, stems, _least_distance(stems, inputs))
     data, rows = stems.data, stems.rows
     if "outcome" in data:
-        design.remarks += unit_remarks(stems)
+        inputs.faults.ask("size_jumps", changes.refuse_size_jumps, stems)
+        inputs.faults.ask("shrinking", changes.refuse_shrinking, stems)
+        inputs.faults.ask("new_ids", changes.refuse_new_ids, stems)
+        design.remarks += changes.ended_plot_remarks(stems) if settings.derive == "survival" else []
     if not rows.optional("individual") and settings.shared_coordinates == "ask":
-        places.refuse_unnamed_individuals(stems)
+        with inputs.faults.noted():
+            places.refuse_unnamed_individuals(stems)
         if n_sharing := places.shares_a_spot(stems).sum():
             design.remarks.append(
                 f"{n_sharing:,} stems stand on the same spot as another and count as its "
@@ -114,19 +140,20 @@ def _on_plants(inputs: Inputs, with_responses: bool) -> Design:
     data["focal_size"] = data["size"]
     if settings.per == "individual":
         data["focal_size"] = combined_size(stems, data["size"], settings)
-    _add_response(stems, settings, with_responses)
+    _add_response(stems, inputs, with_responses)
     if settings.per == "individual":
         choose_main_stems(stems)
     return design
 
 
-def _add_response(focal: Roster, settings: TidySettings, with_responses: bool) -> None:
+def _add_response(focal: Roster, inputs: Inputs, with_responses: bool) -> None:
+    settings = inputs.settings
     if not with_responses:
         focal.data["response"] = 0.0
         if settings.derive == "survival":
             focal.data["interval"] = 1.0
     elif settings.derive:
-        derive_response(focal, settings)
+        derive_response(focal, settings, inputs.faults)
     else:
         read_response(focal, settings)
 
@@ -159,6 +186,8 @@ def offer_computed(focal: Roster, settings: TidySettings, with_responses: bool) 
     if size := rows.optional("size"):
         headers = rows.roles["size"] if len(rows.roles["size"]) == 1 else []
         offers |= dict.fromkeys(["size", *filter(None, headers)], (size, focal.data["focal_size"]))
+    if "years" in focal.data and not rows.find("interval"):
+        offers["interval"] = (Column("interval", []), focal.data["years"])
     if focal.data["census"].any() and not rows.find("census"):
         offers["census"] = (Column("census", []), focal.data["census"] + 1)
     for name, (cells, values) in offers.items():

@@ -8,76 +8,123 @@ from neighborwood.base.errors import InputError, suggest
 from neighborwood.config.boundary import Shape, ShapeOfEachPlot
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.tidy.design import Design
-from neighborwood.tidy.outlines import concave_outline, hull_of, searched_area
+from neighborwood.tidy.faults import Faults
+from neighborwood.tidy.outlines import (
+    concave_outline,
+    holes_in,
+    hull_of,
+    searched_area,
+    unfilled_share,
+)
 from neighborwood.tidy.roster import Roster
 
 OUTSIDE = "outside the boundary"
+_FEWEST_SOURCES, _FEW_SITES = 20, 0.05
 
 type Corners = list[list[float]]
 
 
-def trim_edges(focal: Roster, settings: TidySettings, strict: bool) -> dict[str, Corners]:
-    """Returns each plot's boundary, at its first census."""
-    radius = settings.edge_radius
+def trim_edges(design: Design, settings: TidySettings, faults: Faults | None) -> dict[str, Corners]:
+    """Returns each plot's boundary, at its first census. Without `faults`, nothing is doubted."""
+    focal, plants, radius = design.focal, design.plants, settings.edge_radius
     if radius is None:
         return {}
-    data = focal.data
-    stated = _stated_shapes(focal, settings, strict)
-    depth = np.full(len(data), np.inf)
+    data, stated = focal.data, _stated_shapes(focal, settings, faults is not None)
+    depth, is_guessed = np.full(len(data), np.inf), np.zeros(len(data), bool)
     boundaries: dict[str, Corners] = {}
-    places, plots = data[["x", "y"]].to_numpy(), data["plot"].to_numpy()
+    places, mapped = data[["x", "y"]].to_numpy(), _mapped(plants)
+    maps, own_places = mapped.groupby("stand").indices, mapped[["x", "y"]].to_numpy()
     # A plot may have been enlarged, so each census has a hull of its own.
-    recorded = data.get("state", pd.Series("alive", data.index)).isin(["alive", "dead"])
-    on_map, is_focal = recorded.to_numpy() & np.isfinite(places).all(axis=1), focal.is_focal
-    for records in data.groupby(["census", "stand", "plot"]).indices.values():
-        plot, inner = plots[records[0]], records[is_focal[records]]
-        if not len(inner) or (settings.sites and plot not in stated):
-            continue
+    for (*_, stand, plot), records in data.groupby(["census", "stand", "plot"]).indices.items():
+        inner, points = records[focal.is_focal[records]], own_places[maps.get(stand, [])]
         shape = stated.get(plot)
-        if shape:
-            outline = _polygon(shape)
+        if not len(inner) or (settings.sites and not shape and len(points) < _FEWEST_SOURCES):
+            continue
+        if shape or not settings.sites:
+            outline = _outline(
+                points,
+                shape,
+                plot,
+                plants,
+                settings,
+                faults if plot not in boundaries or not shape else None,
+            )
         else:
-            outline = _hull(places[records[on_map[records]]], plot, focal, settings)
+            outline, is_guessed[inner] = searched_area(points), settings.boundary != "hull"
         depth[inner] = _depth(places[inner], outline, shape)
-        boundaries.setdefault(plot, shapely.get_coordinates(outline).tolist())
+        boundaries.setdefault(plot, _corners(outline))
 
     # Rounding must not decide for a plant that stands exactly one radius in.
     depth += 1e-8 * radius
-    _refuse_too_wide(depth[is_focal], radius, settings.min_focal)
+    _refuse_sites_at_the_edge(focal, is_guessed & (depth < radius), radius)
+    _refuse_too_wide(depth[focal.is_focal], radius, settings.min_focal)
     focal.bar_as_focal(depth < 0, OUTSIDE)
     focal.bar_as_focal(depth < radius, f"within {radius:g} of the boundary")
     return boundaries
 
 
-def mapped_areas(design: Design, settings: TidySettings) -> dict[str, Corners]:
-    """Of each plot of sites whose sources span an area, in seed rain."""
+def _mapped(plants: Roster) -> pd.DataFrame:
+    data = plants.data
+    return data.loc[data["state"].isin(["alive", "dead"]), ["stand", "x", "y"]].dropna()
+
+
+def _refuse_sites_at_the_edge(sites: Roster, is_near: np.ndarray, radius: float) -> None:
+    """A few are trimmed unasked. The hull of a few sources may say little of where was searched."""
+    if is_near.sum() > _FEW_SITES * sites.is_focal.sum():
+        sites.rows.required("x", "to place it on the map").refuse(
+            is_near,
+            f"lies within {radius:g} of the edge of the mapped plants, so that some of its "
+            "neighbors may be unmapped. Add edges: allow to allow for those, or boundary: hull to "
+            "leave such sites out. If more ground was searched, state the `boundary`. If nothing "
+            "grows beyond the map, add boundary: none.",
+        )
+
+
+def mapped_areas(design: Design, settings: TidySettings, faults: Faults) -> dict[str, Corners]:
+    """Of each plot whose plants span an area, where the ground beyond is allowed for."""
     if not settings.has_ground:
         return {}
-    sites, plants, areas = design.focal, design.plants, {}
+    focal, plants, areas = design.focal, design.plants, {}
     # Where only the sites name plots, those lie on one map.
-    named = sites if plants.rows.optional("plot") else plants
+    named, mapped = focal if plants.rows.optional("plot") else plants, _mapped(plants)
     stated = _stated_shapes(named, settings, True)
-    plots = np.resize(named.data["plot"].to_numpy(), len(sites.data))
-    for plot, rows in sites.data.groupby(plots).indices.items():
-        stands = sites.data["stand"].iloc[rows]
-        own, traps = (
-            one.data.loc[one.data["stand"].isin(stands), ["x", "y"]].dropna().drop_duplicates()
-            for one in (plants, sites)
+    plots = np.resize(named.data["plot"].to_numpy(), len(focal.data))
+    for plot, rows in focal.data.groupby(plots).indices.items():
+        stands, shape = focal.data["stand"].iloc[rows], stated.get(str(plot))
+        own, sites = (
+            one.loc[one["stand"].isin(stands), ["x", "y"]].dropna().drop_duplicates().to_numpy()
+            for one in (mapped, focal.data[: None if settings.sites else 0])
         )
-        if shape := stated.get(str(plot)):
-            outline, is_outside = _polygon(shape), np.zeros(len(sites.data), bool)
-            is_outside[rows] = _depth(sites.data[["x", "y"]].to_numpy()[rows], outline, shape) < 0
-            sites.bar_as_focal(is_outside, OUTSIDE)
-            if n_outside := np.sum(_depth(own.to_numpy(), outline, shape) < 0):
+        outline = None
+        if len(own) and (shape or not settings.sites):
+            # Sources of one species may well fill only a corner of the searched ground.
+            outline = _outline(
+                own, shape, str(plot), plants, settings, None if settings.sites else faults
+            )
+        if outline and shape:
+            is_outside = np.zeros(len(focal.data), bool)
+            is_outside[rows] = _depth(focal.data[["x", "y"]].to_numpy()[rows], outline, shape) < 0
+            focal.bar_as_focal(is_outside, OUTSIDE)
+            if n_outside := np.sum(_depth(own, outline, shape) < 0):
                 design.remarks.append(
-                    f"{n_outside:,} plants lie outside the stated boundary, where seed is allowed "
-                    "for as unmapped. Is the boundary the mapped area?"
+                    f"{n_outside:,} plants lie outside the stated boundary, where unmapped ones "
+                    "are allowed for too. Is the boundary the mapped area?"
                 )
-        else:
-            outline = searched_area(pd.concat([own, traps]).to_numpy()) if len(own) else None
+        elif len(own):
+            outline = searched_area(np.vstack([own, sites]))
         if outline and outline.area > 0:
-            areas[str(plot)] = shapely.get_coordinates(outline).tolist()
+            areas[str(plot)] = _corners(outline)
     return areas
+
+
+def _corners(outline: shapely.Geometry) -> Corners:
+    """One closed path, which goes round each hole the other way and back."""
+    if not outline.area or not shapely.get_num_interior_rings(outline):
+        return shapely.get_coordinates(outline).tolist()
+    outer, *holes = map(
+        shapely.get_coordinates, shapely.get_rings(shapely.orient_polygons(outline))
+    )
+    return np.vstack([outer, *(np.vstack([hole, outer[:1]]) for hole in holes)]).tolist()
 
 
 def _stated_shapes(focal: Roster, settings: TidySettings, strict: bool) -> dict[str, Shape]:
@@ -94,39 +141,97 @@ def _stated_shapes(focal: Roster, settings: TidySettings, strict: bool) -> dict[
 
 def _polygon(shape: Shape) -> shapely.Geometry:
     if shape.x and shape.y:
-        return shapely.box(shape.x[0], shape.y[0], shape.x[1], shape.y[1])
-    if shape.center:
-        return shapely.Point(shape.center).buffer(shape.radius, quad_segs=32)
-    polygon = shapely.Polygon(shape.polygon)
+        outline = shapely.box(shape.x[0], shape.y[0], shape.x[1], shape.y[1])
+    elif shape.center:
+        outline = shapely.Point(shape.center).buffer(shape.radius, quad_segs=32)
+    else:
+        outline = shapely.Polygon(shape.polygon)
+    polygon = shapely.Polygon(outline.exterior, shape.holes)
     if not polygon.is_valid:
         raise InputError(
             f"A polygon in `boundary` crosses itself ({shapely.is_valid_reason(polygon)}). "
-            "List its corners in order around it."
+            "List its corners in order around it, and keep holes inside it."
         )
     return polygon
 
 
-def _hull(points: np.ndarray, plot: str, focal: Roster, settings: TidySettings) -> shapely.Geometry:
-    hull = hull_of(points)
-    outline = None if settings.boundary == "hull" else concave_outline(points, hull)
-    if outline is None:
-        return hull
-    named = focal.rows.optional("plot") is not None
+def _offered(outline: shapely.Geometry, plot: str, plants: Roster) -> str:
+    """As a line of config."""
+    digits = max(0, 3 - int(np.log10(np.sqrt(outline.area))))
+    outer, *holes = (
+        shapely.get_coordinates(ring)[:-1].round(digits).tolist()
+        for ring in shapely.get_rings(outline)
+    )
+    shape = f"{{polygon: {outer}{f', holes: {holes}' * bool(holes)}}}"
+    return (
+        f"\n  boundary: {{plots: {{{plot!r}: {shape}}}}}\n"
+        if plants.rows.optional("plot")
+        else f"\n  boundary: {shape}\n"
+    )
+
+
+def _whose(plot: str, plants: Roster) -> str:
+    return f"plot {plot!r}" if plants.rows.optional("plot") else "the plants"
+
+
+def _outline(
+    points: np.ndarray,
+    shape: Shape | None,
+    plot: str,
+    plants: Roster,
+    settings: TidySettings,
+    faults: Faults | None,
+) -> shapely.Geometry:
+    outline = _polygon(shape) if shape else hull_of(points)
+    if faults and shape and not settings.sites:
+        faults.ask("bare_ground", _refuse_unfilled, points, outline, plot, plants)
+    if faults and settings.boundary != "hull" and not settings.sites:
+        if not shape and not faults.found:
+            with faults.noted():
+                _refuse_concave(points, outline, plot, plants)
+        faults.ask("bare_ground", _refuse_holes, points, outline, plot, plants)
+    return outline
+
+
+def _refuse_unfilled(
+    points: np.ndarray, outline: shapely.Geometry, plot: str, plants: Roster
+) -> None:
+    if share := unfilled_share(points, outline):
+        raise InputError(
+            f"{plants.rows.files}: {share:.0%} of the stated boundary of {_whose(plot, plants)} "
+            "lies beyond all plants. If that was not mapped, plants beside it would seem to have "
+            "few neighbors. Correct `boundary`, or remove it to go by the plants."
+        )
+
+
+def _refuse_holes(points: np.ndarray, outline: shapely.Geometry, plot: str, plants: Roster) -> None:
+    if holes := holes_in(points, outline):
+        holed = shapely.Polygon(
+            outline.exterior, [*outline.interiors, *(hole.exterior for hole in holes)]
+        )
+        raise InputError(
+            f"{plants.rows.files}: the map of {_whose(plot, plants)} has a hole of "
+            f"{1 - holed.area / outline.area:.0%} of its area. If that was not mapped, plants "
+            "beside it would seem to have few neighbors. Then state "
+            f"it:{_offered(holed, plot, plants)}"
+        )
+
+
+def _refuse_concave(points: np.ndarray, hull: shapely.Geometry, plot: str, plants: Roster) -> None:
+    if (outline := concave_outline(points, hull)) is None:
+        return
     pieces = shapely.get_parts(outline)
-    if len(pieces) == 1:
-        digits = max(0, 3 - int(np.log10(np.sqrt(hull.area))))
-        corners = shapely.get_coordinates(pieces[0].exterior)[:-1].round(digits).tolist()
-        shape = f"{{polygon: {corners}}}"
-        shape = f"{{plots: {{{plot!r}: {shape}}}}}" if named else shape
-        remedy = f"State the boundary. This outline follows the plants:\n  boundary: {shape}\n"
-    else:
+    remedy = (
+        f"State the boundary. This outline follows the plants:{_offered(pieces[0], plot, plants)}"
+    )
+    if len(pieces) > 1:
         remedy = (
             f"The plants form {len(pieces)} patches. If these were mapped apart, name the column "
             "that tells them apart, as in columns: {plot: site}; or state a `boundary`. "
         )
     raise InputError(
-        f"{focal.rows.files}: {1 - outline.area / hull.area:.0%} of the hull of "
-        f"{f'plot {plot!r}' if named else 'the plants'} is empty ground along its edge. If it was "
+        f"{plants.rows.files}: {1 - outline.area / hull.area:.0%} of the hull of "
+        f"{_whose(plot, plants)} is empty ground along its edge. If it was "
         f"not mapped, plants beside it would seem to have few neighbors. {remedy}"
         "If that ground was mapped and is bare, add boundary: hull."
     )
@@ -134,11 +239,11 @@ def _hull(points: np.ndarray, plot: str, focal: Roster, settings: TidySettings) 
 
 def _depth(points: np.ndarray, outline: shapely.Geometry, shape: Shape | None) -> np.ndarray:
     """The distance to the boundary, negative outside it."""
-    if shape and shape.center:
+    if shape and shape.center and not shape.holes:
         return shape.radius - np.linalg.norm(points - shape.center, axis=1)
     if outline.area == 0:
         return np.zeros(len(points))
-    distance = shapely.distance(shapely.points(points), outline.exterior)
+    distance = shapely.distance(shapely.points(points), outline.boundary)
     return np.where(shapely.intersects_xy(outline, points), distance, -distance)
 
 
@@ -154,5 +259,5 @@ def _refuse_too_wide(depth: np.ndarray, radius: float, needed: int) -> None:
         remedy = "No radius would help: check `boundary`, and the columns x, y and plot."
     raise InputError(
         f"Only {remaining} of {len(depth):,} possible focal rows lie {radius:g} or more inside the "
-        f"boundary, and a fit needs {needed} (`min_focal`). {remedy}"
+        f"boundary, and a fit needs {needed} (`min_focal`). {remedy} `edges: allow` keeps them all."
     )

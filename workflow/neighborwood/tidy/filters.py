@@ -10,6 +10,7 @@ from neighborwood.config.field_data import Condition, Filter
 from neighborwood.read.spelling import NUMBER_LIKE
 from neighborwood.tidy.rows import Column, Rows
 
+_MANY_BETWEEN = 3
 BOUNDS = {"min": operator.ge, "max": operator.le, "above": operator.gt, "below": operator.lt}
 
 
@@ -34,6 +35,26 @@ def failures(
         yield ~passes, f"fails the `{key}` filter on {name} ({_described(condition)})"
 
 
+def refuse_ranges(rows: Rows, conditions: Filter, key: str) -> None:
+    """A list of two numbers keeps those two values, and not the ones between."""
+    for name, condition in conditions.items():
+        ends, column = (
+            pd.to_numeric(pd.Series(condition.one_of or condition.none_of or []), errors="coerce"),
+            rows.find(name),
+        )
+        if len(ends) != 2 or not ends[0] < ends[1] or not (column and column.is_numeric()):
+            continue
+        numbers = column.numbers()
+        between = numbers[numbers.between(*ends, inclusive="neither")]
+        is_measured = (between % 1 > 0).any() or not ends.isin(numbers).all()
+        if len(between) and (is_measured or between.nunique() > _MANY_BETWEEN):
+            raise InputError(
+                f"`{key}` names just the two values {ends[0]:g} and {ends[1]:g} of {name}, and "
+                f"{len(between):,} rows lie between. For a range, write {name}: {{min: "
+                f"{ends[0]:g}, max: {ends[1]:g}}}."
+            )
+
+
 def _is_among(column: Column, listed: list[str], rows: Rows, strict: bool) -> pd.Series:
     numbers = pd.to_numeric(pd.Series(listed), errors="coerce")
     labels = column.labels()
@@ -50,7 +71,7 @@ def _is_among(column: Column, listed: list[str], rows: Rows, strict: bool) -> pd
 
 
 def _described(condition: Condition) -> str:
-    parts = condition.model_dump(exclude_none=True).items()
+    parts = condition.model_dump(exclude_none=True, exclude={"at"}).items()
     return ", ".join(
         f"{word} {' or '.join(value) if isinstance(value, list) else format(value, 'g')}"
         for word, value in parts

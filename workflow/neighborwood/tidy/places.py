@@ -1,21 +1,74 @@
 """Coordinates: whether they can be trusted, and how close plants stand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 from scipy.special import bdtr
 
 from neighborwood.base.study import Study
+from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.tidy.roster import Roster
 
 # In degrees this is about 100 m; in meters, no one maps plants a millimeter apart.
 DEGREE_SPACING = 1e-3
 LEAST_DISTANCE_SHARE = 0.1
+# A stray lies beyond the bulk of its plot by this many times that bulk's length.
+_STRAY_SPANS, _FEWEST_SPOTS = 0.75, 25
+_PLACING = "to place it on the map, unless `polar` does"
 
 
-def read_coordinates(roster: Roster) -> None:
+def read_coordinates(roster: Roster, settings: TidySettings) -> None:
+    """Sites that have x and y of their own keep them, however the plants were mapped."""
+    polar, origin, is_site = settings.polar, settings.origin, "stem" not in roster.data
+    is_polar = polar and not (is_site and roster.rows.optional("x"))
+    if polar and is_polar:
+        names = {"x": polar.distance, "y": polar.azimuth}
+        for name in names.values():
+            roster.rows.named(name, "polar")
+        roster.rows = replace(
+            roster.rows, roles=roster.rows.roles | {k: [v] for k, v in names.items()}
+        )
+    columns = [roster.rows.required(axis, _PLACING) for axis in "xy"]
+    x, y = (column.numbers() for column in columns)
+    if polar and is_polar:
+        columns[0].refuse(x < 0, "is a negative distance.")
+        columns[1].refuse(
+            (y < 0) | (y > polar.full_circle),
+            f"is no azimuth from 0 to {polar.full_circle:g}. See `full_circle`.",
+        )
+        angle = 2 * np.pi * y / polar.full_circle
+        x, y = x * np.sin(angle), x * np.cos(angle)
+    if origin and not (is_site and not roster.rows.find(str(origin.code or origin.x))):
+        if origin.code:
+            east, north = divmod(roster.rows.named(origin.code, "origin").counts(), 100)
+        else:
+            east, north = (
+                roster.rows.named(str(n), "origin").numbers() for n in (origin.x, origin.y)
+            )
+        x, y = x + origin.times * east, y + origin.times * north
+    roster.data["x"], roster.data["y"] = x, y
+
+
+def refuse_strays(roster: Roster) -> None:
+    """One mistyped coordinate would stretch the map over ground that was never searched."""
+    places = roster.data.loc[roster.is_neighbor, ["plot", "x", "y"]].dropna()
+    spots = places.drop_duplicates()
+    by_plot = spots.groupby("plot")
+    low, high = (
+        by_plot.quantile(share, "nearest").reindex(places["plot"]).to_numpy()
+        for share in (0.04, 0.96)
+    )
+    beyond = np.maximum(low - places[["x", "y"]], places[["x", "y"]] - high)
+    is_far = beyond.gt(_STRAY_SPANS * (high - low).max(axis=1), axis=0)
+    is_far = is_far[places["plot"].map(by_plot.size()) >= _FEWEST_SPOTS]
     for axis in "xy":
-        roster.data[axis] = roster.rows.required(axis, "to place it on the map").numbers()
+        roster.rows.required(axis, _PLACING).refuse(
+            roster.data.index.isin(is_far.index[is_far[axis]]),
+            "lies far from all the rest of its plot. Correct it, empty the cell, or list a code "
+            "for an unknown place under the file's `missing`.",
+        )
 
 
 def _points(*tables: pd.DataFrame) -> tuple[list[np.ndarray], float]:

@@ -36,7 +36,8 @@ def study_for_prediction(
     """
     settings = _for_map(settings, source, read)
     inputs = Inputs(settings, read)
-    design = read_design(inputs, with_responses=False)
+    with inputs.faults.gathered():
+        design = read_design(inputs, with_responses=False)
     focal, plants = design.focal, design.plants
 
     if "abundance" in fitted.focal:
@@ -57,7 +58,7 @@ def study_for_prediction(
     groups = _groups(focal, settings, fitted)
     weightings, distances = read_weights(design, inputs, settings, fitted)
     selection.refuse_too_few(focal, settings.min_focal)
-    boundaries = trim_edges(focal, settings, strict=False)
+    boundaries = trim_edges(design, settings, None)
     read_source_terms(plants, settings, fitted.recipe)
     selection.drop_idle_neighbors(design, settings)
 
@@ -85,6 +86,7 @@ def study_for_prediction(
         source_covariates=fitted.source_covariates,
         matures=fitted.matures,
         mapped_areas=fitted.mapped_areas,
+        is_seed_rain=fitted.is_seed_rain,
         habitat=fitted.habitat,
         least_distance=fitted.least_distance,
         description=describe(inputs, design, audit, boundaries),
@@ -99,9 +101,9 @@ def _for_map(settings: TidySettings, source: Source, read: Reader) -> TidySettin
         raise InputError("Predictions need a map, and this entry has measured `pairs` instead.")
     first = {role: (getattr(settings.columns, role) or [])[:1] for role in BY_CENSUS}
     table = read(source, [settings.columns.x, settings.columns.y])
-    on_response = ("response", folded(settings.response_name))
+    on_response = ("response", "interval", folded(settings.response_name))
     # Thinning leaves gaps on purpose.
-    boundary = "hull" if settings.boundary == "auto" and not settings.sites else settings.boundary
+    boundary = "hull" if settings.boundary == "auto" else settings.boundary
     changes = {
         "plants": [source],
         "coordinates": None if table.has(settings.columns.x) else settings.coordinates,
@@ -111,6 +113,8 @@ def _for_map(settings: TidySettings, source: Source, read: Reader) -> TidySettin
         },
         "boundary": boundary,
         "interval": [],
+        "files": None,
+        "size_factor": settings.size_factor[:1],
         "min_focal": 1,
     }
     return settings.model_copy(update=changes)

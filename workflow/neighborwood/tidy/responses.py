@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from neighborwood.base.errors import InputError
-from neighborwood.config.model import COUNT_FAMILIES
+from neighborwood.config.model import COUNT_FAMILIES, MEASURED_FAMILIES
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.tidy.individuals import by_plant
 from neighborwood.tidy.roster import Roster
@@ -43,8 +43,24 @@ def yes_or_no(column: Column, why: str) -> pd.Series:
 
 def read_response(focal: Roster, settings: TidySettings) -> None:
     column = response_column(focal, settings)
-    if settings.family == "bernoulli":
-        values = yes_or_no(column, "as family bernoulli needs")
+    if settings.response_codes:
+        words, meanings = (
+            column.keys().str.lower(),
+            {k.lower(): v for k, v in settings.response_codes.items()},
+        )
+        column.refuse(words.notna() & ~words.isin(meanings), "is not among the `response_codes`.")
+        values = words.map(meanings).astype(float)
+        if settings.family == "bernoulli":
+            column.refuse(values.notna() & ~values.isin([0, 1]), "needs the code 0 or 1.")
+        elif settings.family not in MEASURED_FAMILIES:
+            column.refuse((values < 0) | (values % 1 > 0), "needs a count as its code.")
+    elif settings.family == "bernoulli":
+        found = column.keys().value_counts().index[:6]
+        offered = ", ".join(f"{word!r}: {int(at == 0)}" for at, word in enumerate(found))
+        values = yes_or_no(
+            column,
+            f"as family bernoulli needs. Say what each means, as in response_codes: {{{offered}}}",
+        )
     elif settings.family in (*COUNT_FAMILIES, "binomial"):
         values = column.counts()
     else:

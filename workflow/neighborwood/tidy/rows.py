@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from neighborwood.base.errors import InputError, suggest
+from neighborwood.read.spelling import are_day_numbers, has_time_numbers, parse_years
 from neighborwood.read.table import Table, folded
 
-BY_CENSUS = ("size", "status", "date")
+BY_CENSUS = ("size", "status", "date", "hom")
 
 type Roles = dict[str, list[str | None]]
 type Mask = pd.Series | np.ndarray
@@ -38,6 +39,8 @@ class Part(NamedTuple):
     """Which column it takes from a list with one for each census."""
     joined: bool = False
     """A joined table supplies only the columns that the records' own tables lack."""
+    is_lasting: bool = False
+    """Whether one of its rows serves several censuses, so that it tells of none."""
 
 
 type Found = list[tuple[Part, list[str]]]
@@ -62,7 +65,10 @@ class Column:
         return self._gather(Table.counts)
 
     def years(self) -> pd.Series:
-        return self._gather(Table.years)
+        """From dates, years or day numbers. Files that all have numbers have them of one kind."""
+        is_number = [has_time_numbers(part.table, names[0]) for part, names in self.found]
+        as_days = all(is_number) and are_day_numbers(self.numbers())
+        return self._gather(lambda table, name: parse_years(table, name, as_days))
 
     def keys(self) -> pd.Series:
         return self._gather(Table.keys)
@@ -107,11 +113,14 @@ class Rows:
     """Values that filters and covariates may name like columns, by folded name."""
 
     @classmethod
-    def stacked(cls, tables: list[Table], roles: Roles) -> Self:
+    def stacked(cls, tables: list[Table], roles: Roles, per_census: int = 1) -> Self:
         """The records of each table in turn. A table may come again, for another census."""
         owner = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
         place = np.concatenate([np.arange(len(table)) for table in tables])
-        parts = [Part(table, np.where(owner == k, place, -1), k) for k, table in enumerate(tables)]
+        parts = [
+            Part(table, np.where(owner == k, place, -1), k // per_census)
+            for k, table in enumerate(tables)
+        ]
         return cls(parts, roles)
 
     def __len__(self) -> int:
@@ -128,7 +137,8 @@ class Rows:
             given = self.roles[role]
             chosen = [given[part.census]] if role in BY_CENSUS and len(given) > 1 else given
             names = [name for name in chosen if name]
-            if names and all(map(part.table.has, names)):
+            is_silent = part.is_lasting and role in ("census", "status", "date", "hom")
+            if names and not is_silent and all(map(part.table.has, names)):
                 found.append((part, names))
         return Column(":".join(found[0][1]), _own_first(found)) if found else None
 
@@ -169,14 +179,23 @@ class Rows:
         """With the columns of another table, matched on the first role that both have."""
         other = Rows.stacked([table], self.roles)
         role = (self.shared_roles(other, *by) or by)[0]
-        roles = [*self.shared_roles(other, "plot", "census"), role]
+        roles = [*self.shared_roles(other, "plot"), role]
+        # A map's own year is only when it was made, unless it has a plant more than once.
+        if other.key(roles).duplicated().any():
+            roles += self.shared_roles(other, "census")
         theirs, column = other.key(roles), other.required(role, "to join tables")
         column.refuse(column.keys().isna(), "matches nothing. Give the row its id.")
         column.refuse(theirs.duplicated(), f"occurs twice, so {self.files} cannot be matched.")
         at = pd.Index(theirs).get_indexer(self.key(roles))
         if (at < 0).all():
             column.refuse(theirs.notna(), f"is nowhere in {self.files}. Spell ids alike in both.")
-        return replace(self, parts=[*self.parts, Part(table, at, joined=True)])
+        has_censuses = (
+            self.parts[-1].census or self.optional("census") or len(self.roles["size"]) > 1
+        )
+        is_lasting = bool(has_censuses) and "census" not in roles
+        return replace(
+            self, parts=[*self.parts, Part(table, at, joined=True, is_lasting=is_lasting)]
+        )
 
     @property
     def headers(self) -> list[str]:

@@ -5,7 +5,10 @@ import pandas as pd
 
 from neighborwood.base.description import Split
 from neighborwood.base.errors import InputError
+from neighborwood.config.field_data import Condition
 from neighborwood.config.tidy_settings import TidySettings
+from neighborwood.read.table import folded
+from neighborwood.tidy.changes import at_outcome
 from neighborwood.tidy.design import Design
 from neighborwood.tidy.filters import failures
 from neighborwood.tidy.responses import read_effort
@@ -43,9 +46,37 @@ def _refuse_continuous(focal: Roster, name: str) -> None:
         )
 
 
+def _over_the_interval(
+    focal: Roster, name: str, condition: Condition, fails: pd.Series, settings: TidySettings
+) -> pd.Series:
+    """Sizes and times are those at the start: choosing by the outcome would bias the fit."""
+    rows, column = focal.rows, focal.rows.named(name, "focal")
+    is_told = (column.keys() if column.computed is None else column.computed).notna()
+    at_end, at = at_outcome(focal, (fails & is_told).astype(float)) == 1, condition.at
+    roles = [one for role, names in rows.roles.items() for one in (role, *names) if one]
+    if at is None and folded(name) not in {*map(folded, roles), *rows.computed}:
+        only_end = (at_end & focal.is_focal).any() and not (fails & focal.is_focal).any()
+        if not is_told[focal.is_focal].any():
+            at = "end"
+        elif settings.derive != "survival" and (only_end or condition.none_of):
+            at = "both"
+        elif only_end:
+            raise InputError(
+                f"The `focal` filter on {name} removes no plant at the start of an interval, but "
+                f"{(at_end & focal.is_focal).sum():,} at its end. That could remove those that "
+                f"died. Add `at: start` or `at: both` to it."
+            )
+    if at == "end":
+        return at_outcome(focal, fails.astype(float)).fillna(float(not condition.none_of)) == 1
+    return fails | at_end if at == "both" else fails
+
+
 def select_focal(focal: Roster, settings: TidySettings, strict: bool) -> None:
     data = focal.data
-    for fails, reason in failures(focal.rows, settings.focal, "focal", strict):
+    found = failures(focal.rows, settings.focal, "focal", strict)
+    for (name, condition), (fails, reason) in zip(settings.focal.items(), found, strict=True):
+        if "outcome" in data:
+            fails = _over_the_interval(focal, name, condition, fails, settings)
         focal.bar_as_focal(fails, reason)
     read_effort(focal, settings)
     if settings.larger_only or settings.sigma_scales_with_size:

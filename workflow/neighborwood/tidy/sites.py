@@ -5,9 +5,12 @@ import pandas as pd
 
 from neighborwood.base.errors import InputError, suggest
 from neighborwood.read.table import folded
+from neighborwood.tidy.faults import Faults
 from neighborwood.tidy.roster import Roster, start_roster
 from neighborwood.tidy.rows import Rows, codes
 from neighborwood.tidy.stems import read_sizes
+
+_MANY_BARE = 0.25
 
 
 def read_sites(rows: Rows) -> Roster:
@@ -46,7 +49,7 @@ def _shared_roles(sites: Roster, plants: Roster) -> list[str]:
     return sites.rows.shared_roles(plants.rows, "plot", "census")
 
 
-def match_stands(sites: Roster, plants: Roster) -> list[str]:
+def match_stands(sites: Roster, plants: Roster, faults: Faults) -> list[str]:
     """Gives sites the stand of their plants. Returns remarks."""
     roles = _shared_roles(sites, plants)
     if not roles:
@@ -67,6 +70,14 @@ def match_stands(sites: Roster, plants: Roster) -> list[str]:
     bare = ~ours.isin(stands.index)
     sites.data["stand"] = ours.map(stands).fillna(stands.max() + 1 + pd.Series(codes(ours)))
     sites.data["stand"] = sites.data["stand"].astype(int)
+    if bare.mean() > _MANY_BARE:
+        problem = (
+            f"has no plant in {plants.rows.files}, nor have {bare.mean():.0%} of the sites. Spell "
+            "plots alike in both."
+        )
+        faults.ask(
+            "unmatched_rows", sites.rows.required(roles[0], "to match plants").refuse, bare, problem
+        )
     if bare.any():
         return [f"No plant is mapped in {', '.join(ours[bare].unique())}: sites there have none."]
     return []

@@ -10,6 +10,7 @@ from neighborwood.config.field_data import SPECIES_DISTANCE
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.tidy import selection, terms
 from neighborwood.tidy.design import Design, offer_abundance, offer_computed
+from neighborwood.tidy.filters import refuse_ranges
 from neighborwood.tidy.formulas import Formula
 from neighborwood.tidy.inputs import Inputs
 from neighborwood.tidy.roster import Roster
@@ -43,6 +44,8 @@ def _read(design: Design, inputs: Inputs, settings: TidySettings) -> Structure:
     offer_abundance(design)
     selection.select_neighbors(design, settings, strict=True)
     offer_computed(focal, settings, with_responses=True)
+    for roster, key in ((focal, "focal"), (design.plants, "neighbors")):
+        inputs.faults.ask("two_values", refuse_ranges, roster.rows, getattr(settings, key), key)
     selection.select_focal(focal, settings, strict=True)
     formula = terms.formula_of(focal, settings)
     values = terms.read_covariates(focal, formula.plain)
