@@ -45,7 +45,7 @@ def clean_study(number: int, rng) -> tuple[pd.DataFrame, dict]:
             days = 1826 * census + rng.integers(0, 150, count)
             dates = (pd.Timestamp("2000-04-01") + pd.to_timedelta(days, "D")).strftime("%Y-%m-%d")
             seen = stems.assign(census=census, date=dates, size=size.round(1))
-            parts.append(seen[(size >= 5) & (lives > census) & (size < np.inf)])
+            parts.append(seen[(size >= 5) & (lives > census)])
             size = size + rng.normal(1, 0.7, count) * (size >= 5) + 1.5 * (size < 5)
     derived = [("growth", "normal"), ("survival", "bernoulli")][number // 3 % 2]
     entry = {"response": {"derive": derived[0]}, "family": derived[1], "vanished": "dead"}

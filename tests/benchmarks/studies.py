@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from benchmarks import agreement, patches, placebo, seed_traps
+from benchmarks import agreement, clean_stands, patches, placebo, seed_traps
 
 _HABITATS = ("estimated", "none")
 
@@ -33,6 +33,7 @@ CASES = {
     "agreement": [[partial(agreement.agreement, design)] for design in agreement.DESIGNS],
     "placebo": list(map(_placebo_cases, placebo.DATASETS)),
     "habitat": list(map(_patch_cases, patches.DESIGNS)),
+    "alarms": [[partial(clean_stands.alarms, number) for number in range(300)]],
     "dispersal": [[partial(seed_traps.intervals, number) for number in range(100)]],
 }
 

@@ -7,7 +7,7 @@ rule study_job:
     input:
         compiled("neighborhood"),
     output:
-        rows="results/benchmarks/{study,agreement|placebo|habitat|dispersal}/{job,[0-9]+}.parquet",
+        rows="results/benchmarks/{study,agreement|placebo|habitat|dispersal|alarms}/{job,[0-9]+}.parquet",
     log:
         "results/logs/benchmarks/{study}/{job}.log",
     conda:
@@ -28,7 +28,7 @@ rule study_table:
     input:
         expand(rules.study_job.output.rows, job=range(STUDY_JOBS), allow_missing=True),
     output:
-        table="results/benchmarks/{study,agreement|placebo|habitat|dispersal}.csv",
+        table="results/benchmarks/{study,agreement|placebo|habitat|dispersal|alarms}.csv",
     log:
         "results/logs/benchmarks/{study}/table.log",
     localrule: True
@@ -38,7 +38,7 @@ rule study_table:
         "../scripts/study_table.py"
 
 
-for study in ("agreement", "placebo", "habitat", "dispersal"):
+for study in ("agreement", "placebo", "habitat", "dispersal", "alarms"):
 
     rule:
         name:

@@ -14,7 +14,7 @@ BAY_SHARE = 0.015
 MAX_POINTS = 4000
 HOLE_PLANTS, HOLE_SHARE = 60, 0.05
 # A rectangle fills this share of a hole, or it takes that share of the plot.
-SQUARE_HOLE, HUGE_HOLE = 0.85, 0.18
+SQUARE_HOLE, HUGE_HOLE = 0.8, 0.18
 
 
 def hull_of(points: np.ndarray) -> shapely.Geometry:
@@ -75,14 +75,11 @@ def holes_in(points: np.ndarray, outline: shapely.Geometry) -> list[shapely.Geom
             spacing / 3,
             int(3 * gap.length / spacing / 2),
         )
+        is_square = box.area > max(SQUARE_HOLE * area, HOLE_PLANTS * spacing**2)
         is_round = area > HUGE_HOLE * hull.area and gap.area > 0.85 * gap.convex_hull.area
-        hole = (
-            box
-            if box.area > SQUARE_HOLE * area
-            else gap.buffer(-spacing / 2).convex_hull.simplify(spacing / 2)
-        )
+        hole = box if is_square else gap.buffer(-spacing / 2).convex_hull.simplify(spacing / 2)
         hole = shapely.transform(hole, lambda xy: xy + origin)
-        if (box.area > SQUARE_HOLE * area or is_round) and outline.contains(hole):
+        if (is_square or is_round) and outline.contains(hole):
             holes.append(hole)
     return holes
 

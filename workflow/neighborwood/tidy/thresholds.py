@@ -94,4 +94,6 @@ def _raised(plants: pd.DataFrame, whole: pd.Series, part: pd.Series) -> pd.DataF
         .agg({"size": "min", "overall": "min", "smaller": "min", "n": "sum"})
     )
     unlikely = parts["n"] * np.log1p(-parts["smaller"]) < np.log(BY_CHANCE)
-    return parts[unlikely & (parts["size"] > NOTABLE_RATIO * parts["overall"])]
+    low, middle = (plants["size"].groupby([whole, part]).quantile(share) for share in (0.1, 0.5))
+    is_sharp = low - parts["size"] < _SHARP * (middle - low)
+    return parts[unlikely & is_sharp & (parts["size"] > NOTABLE_RATIO * parts["overall"])]
