@@ -10,6 +10,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
+from openpyxl import Workbook
 
 from neighborwood.base.errors import InputError
 from neighborwood.command.starter import write_starter
@@ -142,3 +143,26 @@ def test_init_writes_a_valid_entry_of_the_right_kind(tmp_path, text, is_records)
     write_starter(tmp_path / "config.yaml", [file])
     (written,) = Plan(yaml.safe_load((tmp_path / "config.yaml").read_text())).datasets.values()
     assert written.is_records == is_records and written.sources[0].path == str(file)
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("Taxon,FirstRecord,height", {"columns": {"year": "FirstRecord", "species": "Taxon"}}),
+        ("quad,trackID,x,y,area", {"plot": "quad", "id": "trackID", "size": "area"}),
+    ],
+)
+def test_init_tells_species_lists_from_quadrats_in_the_chosen_sheet(tmp_path, header, expected):
+    names, book = header.split(","), Workbook()
+    for sheet in (book.active, book.create_sheet("mine")):
+        for row in [
+            names,
+            *([k % 4, k, k * 7 % 10, k * 3 % 11, 5][: len(names)] for k in range(60)),
+        ]:
+            sheet.append(row)
+    book.save(file := tmp_path / "data.xlsx")
+    with pytest.raises(InputError, match="--table"):
+        write_starter(tmp_path / "config.yaml", [file])
+    write_starter(tmp_path / "config.yaml", [file], "mine")
+    (entry,) = yaml.safe_load((tmp_path / "config.yaml").read_text())["datasets"].values()
+    assert expected.items() <= (entry if "records" in entry else entry["columns"]).items()

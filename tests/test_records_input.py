@@ -103,6 +103,7 @@ POOL = {"native_total": 50}
         (LIST + "A,1999,alien\n", POOL, "row 5: 'A' is listed twice"),
         (LIST + "d,1999,unsure\n", POOL, "row 5: 'unsure' is neither native nor alien"),
         (LIST + "d,soon,alien\n", POOL, "row 5: 'soon' is no calendar year"),
+        (LIST + "d,42876,alien\n", POOL | {"years": [1990, 1999]}, "'42876' is no calendar year"),
         (YEARLY, {"by": "natives"}, "need a list of species"),
         (YEARLY, POOL | {"source_pool": 3}, "already records 3 aliens"),
         (LIST.replace("status", "origin"), {}, "'origin' seems to tell natives from aliens"),

@@ -10,6 +10,14 @@ from neighborwood.read.table import Table
 
 _DAY = r"(?:-\d\d?(?:-\d\d?(?:[t ][\d:.+z-]*)?)?)?"
 _YEAR = rf"(-?\d{{1,6}})(?:[.,]0)?{_DAY}"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_EXACT = (
+    rf"(?:ca?\.? ?|~|circa |about )?{_YEAR}\??",
+    r"(\d{4})[./]\d\d?[./]\d\d?",
+    r"\d\d?[./-]\d\d?[./-](\d{4})",
+    rf"(?:\d\d?[ -])?{_MONTH}[ -](?:\d\d?,? )?(\d{{4}})",
+)
+_LAST_YEAR = 2200
 _UNKNOWN = r"\?*|-|unknown|undated|n\.? ?d\.?"
 _STEPS, _SMOOTHING_YEARS = 50, 4
 
@@ -28,10 +36,9 @@ def _range(text: str, slash_is_presence: bool) -> tuple[float, float] | None:
         # 1990-05 is a month.
         if years[1] > 12:
             return (first, last) if first <= last else None
-    if years := match(rf"(?:ca?\.? ?|~|circa |about )?{_YEAR}\??") or match(
-        r"\d\d?[./-]\w{1,9}[./-](\d{4})"
-    ):
-        return years[0], years[0]
+    if years := next(filter(None, map(match, _EXACT)), None):
+        # A spreadsheet's day number is no year.
+        return (years[0], years[0]) if years[0] < _LAST_YEAR else None
     if years := match(rf"{_YEAR} ?/ ?{_YEAR}"):
         first, last = years
         return (first, first if slash_is_presence else last) if first <= last else None

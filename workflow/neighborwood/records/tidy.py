@@ -129,7 +129,8 @@ def _span_of(table: Table, rows: pd.DataFrame, column: str) -> tuple[int, int]:
         table.refuse(
             min(sides, key=sum),
             column,
-            f"is {gaps.max()} years or more from the rest. Correct it, or set `years`.",
+            f"is {gaps.max()} years or more from the rest. Correct it, or set the span, as in "
+            f"years: {known[max(sides, key=sum)].agg(['min', 'max']).astype(int).tolist()}.",
         )
     if gaps.sum() >= MOST_YEARS or years[0] < 1:
         raise InputError(

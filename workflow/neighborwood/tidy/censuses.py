@@ -17,7 +17,7 @@ LAST_CENSUS = "in the last census, which begins no interval"
 _SAME_HEIGHT = 0.01
 
 
-def link_censuses(stems: Roster, settings: TidySettings) -> None:
+def link_censuses(stems: Roster, settings: TidySettings, faults: Faults) -> None:
     """Adds `outcome`, the stem's record at the next census or -1, and `fate`, its state there."""
     data = stems.data
     if not data["census"].any():
@@ -37,10 +37,11 @@ def link_censuses(stems: Roster, settings: TidySettings) -> None:
     vanished = alive & ~last & (fate == BLANK) & ~reappears
     _refuse_respelled(stems, vanished & (data["outcome"] < 0))
     if not settings.vanished:
-        _refuse_vanished(stems, vanished)
+        with faults.noted():
+            _refuse_vanished(stems, vanished)
     if settings.derive == "survival":
         stems.note_altered(reappears, "status", "counted as surviving: a later census has it alive")
-    data["fate"] = fate.mask(vanished, settings.vanished).mask(reappears, "alive")
+    data["fate"] = fate.mask(vanished, settings.vanished or "dead").mask(reappears, "alive")
 
 
 def _slots(data: pd.DataFrame, who: str) -> pd.Series:

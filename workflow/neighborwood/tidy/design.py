@@ -116,7 +116,7 @@ def _on_plants(inputs: Inputs, with_responses: bool) -> Design:
     settings = inputs.settings
     stems = _mapped_plants(inputs)
     if settings.derive and with_responses:
-        link_censuses(stems, settings)
+        link_censuses(stems, settings, inputs.faults)
     design = Design(stems, stems, _least_distance(stems, inputs))
     data, rows = stems.data, stems.rows
     if "outcome" in data:

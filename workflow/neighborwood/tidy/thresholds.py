@@ -67,12 +67,17 @@ def refuse_nested_thresholds(stems: Roster) -> None:
 
 def threshold_remarks(stems: Roster) -> list[str]:
     plants = _neighbors(stems)
-    # Stems that were there before have outgrown the threshold, so only newcomers show it.
+    # Stems that were there before have outgrown the threshold, so newcomers have to show it too.
     stem = stems.data["stem"][plants.index]
     fresh = plants[plants["census"] == plants["census"].groupby(stem).transform("min")]
+
+    def among(whole: str, part: str) -> pd.DataFrame:
+        raised, newly = (_raised(one, one[whole], one[part]) for one in (plants, fresh))
+        return raised[raised.index.isin(newly.index)]
+
     findings = {
-        "among censuses": _raised(fresh, fresh["plot"], fresh["census"]),
-        "among plots": _raised(fresh, fresh["census"], fresh["plot"]),
+        "among censuses": among("plot", "census"),
+        "among plots": among("census", "plot"),
         "across a plot": _raised(plants, plants["stand"], plants["cell"]),
     }
     return [_said(where, raised) for where, raised in findings.items() if len(raised)]
