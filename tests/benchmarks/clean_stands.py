@@ -27,7 +27,7 @@ def _places(pattern: str, count: int, side: float, rng) -> np.ndarray:
 
 def clean_study(number: int, rng) -> tuple[pd.DataFrame, dict]:
     """Two to four censuses of one to three plots, with deaths, recruits and idle columns."""
-    side, parts, censuses = rng.uniform(50, 150), [], int(rng.integers(2, 5))
+    side, parts, censuses = round(rng.uniform(50, 150)), [], int(rng.integers(2, 5))
     for plot in range(rng.integers(1, 4)):
         places = _places(PATTERNS[number % 3], int(rng.integers(150, 1500)), side, rng)
         count = len(places)
