@@ -81,12 +81,12 @@ def _rain(fitted: Fitted) -> _Rain:
     total, background, beyond, off_the_map = parts
     shares = {UNMAPPED: background + off_the_map, BACKGROUND: background, BEYOND: beyond}
     totals = pd.DataFrame({"observed": study.focal["response"], "expected": expected})
+    relative = pd.DataFrame(crops / crops.mean(axis=1, keepdims=True), columns=levels)
+    parted = pd.DataFrame(shares).div(total, axis=0)
     return _Rain(
         scale,
-        pd.DataFrame(crops / crops.mean(axis=1, keepdims=True), columns=levels).iloc[
-            :, : None if censuses else 0
-        ],
-        pd.DataFrame(shares).div(total, axis=0).iloc[:, : None if study.mapped_areas else 1],
+        relative if censuses else pd.DataFrame(),
+        parted if study.mapped_areas else parted[[UNMAPPED]],
         totals.groupby(units).sum(),
     )
 

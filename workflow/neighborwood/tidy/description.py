@@ -7,8 +7,9 @@ import pandas as pd
 from neighborwood.base.description import Description
 from neighborwood.config.tidy_settings import TidySettings
 from neighborwood.tidy.audit import audit_counts
+from neighborwood.tidy.boundaries import Corners
 from neighborwood.tidy.design import Design
-from neighborwood.tidy.edges import OUTSIDE, Corners
+from neighborwood.tidy.edges import OUTSIDE
 from neighborwood.tidy.inputs import Inputs
 
 

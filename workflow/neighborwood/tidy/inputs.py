@@ -47,7 +47,7 @@ class Inputs:
             name
             for role, names in self._stated.items()
             for name in names
-            if name and (len(names) == 1 or role in BY_CENSUS)
+            if name and (len(names) == 1 or role not in ("id", "individual", "site"))
         ]
         taken = set(map(folded, [*claimed, settings.response_name])) - {"size", "x", "y"}
         self.roles = {
