@@ -101,6 +101,7 @@ def discovery_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
     def draw(axes: Axes, cumulative: pd.DataFrame) -> None:
         _band(axes, cumulative, RED, "Fitted records, median and 95% interval")
         _points(axes, recorded["aliens"], "aliens")
+        axes.set_ylim(top=top_of(cumulative, recorded["aliens"]))
 
     figure, rows = _panels(yearly, "cumulative_records", "Aliens recorded so far", draw)
     return figure, _with_recorded(rows, recorded)
@@ -127,6 +128,7 @@ def undiscovered_figure(yearly: pd.DataFrame, series: Series) -> Drawn:
         for kind in recorded:
             _points(axes, recorded[kind], kind)
         _band(axes, undiscovered, "black", "Undiscovered aliens, mean and 95% interval", "mean")
+        axes.set_ylim(top=top_of(undiscovered, recorded.max(axis=1)))
 
     unit = "Cumulative number of species"
     figure, rows = _panels(yearly[~yearly["forecast"]], "undiscovered", unit, draw)

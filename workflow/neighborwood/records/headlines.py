@@ -18,7 +18,7 @@ RATE_YEARS, TREND_YEARS = 10, 20
 # What each quantity is when nothing changes.
 NO_CHANGE = {RATIO: 1.0, TREND: 0.0, LATELY: 0.0}
 # The probability that a direction needs, and has to keep once detectability may drift.
-_SURE, _KEPT_UNDER_DRIFT = 0.95, 0.9
+_SURE, _KEPT_UNDER_DRIFT = 0.95, 0.975
 # A posterior wider than this share of its prior leans on it, and one this far out conflicts.
 _LEANS, _CONFLICT = 0.5, 0.005
 # The rank correlation of a quantity with a parameter that sets it, and with one that sways it.
