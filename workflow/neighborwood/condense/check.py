@@ -105,7 +105,7 @@ def check_exactness(
             ).sum(axis=1)
             missed[at] = true[at] - sampled
     gaps = true - condensed.log_likelihood(points, levels) if condensed else missed.copy()
-    gaps -= np.log(np.exp(gaps[:_DRAWS] - gaps[0]).mean()) + gaps[0]
+    gaps -= np.logaddexp.reduce(gaps[:_DRAWS]) - np.log(_DRAWS)
     gap = _scatter(np.expm1(gaps[:n_draws]))
     limit = MAX_CONDENSED_GAP if condensed and not model.is_plain else MAX_GAP
     density = true + model.log_prior(points, moments)
