@@ -48,9 +48,18 @@ def _gaps(points: np.ndarray, hull: shapely.Geometry) -> tuple[np.ndarray, float
 def _empty_box(points: np.ndarray, center: np.ndarray, step: float, most: int) -> shapely.Geometry:
     """Grown from the center, a side at a time, until each touches a plant."""
     box = np.r_[center, center]
+
+    def within(box: np.ndarray, margin: np.ndarray) -> np.ndarray:
+        return points[((points > box[:2] + margin) & (points < box[2:] - margin)).all(axis=1)]
+
     for side in np.tile(np.arange(4), most):
         grown = box + step * np.eye(4)[side] * (1 if side > 1 else -1)
-        box = box if ((points > grown[:2]) & (points < grown[2:])).all(axis=1).any() else grown
+        # The flanks may have overshot into a natural gap, whose end must not stop this side.
+        box = box if len(within(grown, 2 * step * np.eye(2)[1 - side % 2])) else grown
+    while len(inside := within(box, np.zeros(2))):
+        edges = np.tile(inside[0], 2)
+        side = np.abs(edges - box).argmin()
+        box[side] = edges[side]
     return shapely.box(*box)
 
 
