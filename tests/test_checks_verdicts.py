@@ -53,7 +53,7 @@ def test_share_beyond_the_radius_equals_the_integral(kernel, decay):
 
 @pytest.mark.parametrize("kernel", sorted(set(KERNELS) - {"power", "flat"}))
 def test_weight_is_half_its_peak_at_the_halving_distance(kernel):
-    distances = np.geomspace(1e-7, 50, 20_000)
+    distances = np.geomspace(1e-12, 50, 30_000)
     weights = KERNELS[kernel].weight(distances, 1.7, 0.6)
     halving = halving_distance(kernel, one_draw(decay=1.7, shape=0.6))
     assert halving[0] > distances[weights.argmax()]

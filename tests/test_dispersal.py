@@ -100,7 +100,9 @@ def test_the_hull_of_a_few_sources_is_enlarged_to_the_ground_that_was_searched(t
     assert np.mean(areas) == pytest.approx(100**2, rel=0.07)
 
 
-@pytest.mark.parametrize("keys", [{"boundary": "none"}, {"structure": "stated"}, {"link": "log"}])
+@pytest.mark.parametrize(
+    "keys", [{"boundary": "none"}, {"structure": "stated"}, {"link": "log", "boundary": "hull"}]
+)
 def test_ground_is_left_out_on_request(tmp_path, keys):
     trees, traps = orchard()
     assert not tidied(tmp_path, plants=trees, sites=traps, **RAIN | keys)[0].mapped_areas

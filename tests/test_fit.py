@@ -214,7 +214,7 @@ def test_threads_do_not_change_the_draws_and_the_file_keeps_them(tmp_path):
         ({"priors": {"efect": "normal(0, 1)"}}, "Did you mean 'effect'"),
         ({"priors": {"intercept": "gamma(2, 1)"}}, "may be negative"),
         ({"radius": 1e-4}, "Raise the radius"),
-        ({"radius": 99, "kernel": "flat", "size_exponent": "none"}, "cannot tell them apart"),
+        ({"radius": 99, "kernel": "flat", "size_exponent": "none"}, "equally crowded"),
     ],
 )
 def test_what_cannot_be_fitted_is_refused(choices, message, monkeypatch):

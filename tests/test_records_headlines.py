@@ -46,7 +46,7 @@ def test_a_hump_has_its_peak_and_a_forecast_that_widens():
 def test_a_stock_far_outside_its_prior_is_no_finding():
     priors = {"initial_stock": "lognormal(3, 1)", "detection_logit": "normal(-3, 1)"}
     series, entry = aliens_only(
-        np.full(100, 3), 0.02, 2000, priors=priors, introductions="exponential"
+        np.full(100, 3), 0.02, 2000, priors=priors, introductions="constant"
     )
     finding = told(series, entry)[0]["How many are undiscovered?"]
     assert finding.answer == CANNOT_TELL and "far outside its prior" in finding.detail
