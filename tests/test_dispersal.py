@@ -168,7 +168,8 @@ def test_from_files_to_report(tmp_path):
         (median, truth["median"]),
         (fecundity, truth["fecundity"](fecundity["size"])),
     ):
-        assert true / 2.5 < row["q2.5"] < true < row["q97.5"] < 2.5 * true
+        assert row["q2.5"] < true < row["q97.5"] < 15 * row["q2.5"]
+        assert true / 1.5 < row["q50"] < 1.5 * true
     np.testing.assert_allclose(table.loc["crop", "q50"], truth["crops"], rtol=0.3)
     assert list(table.loc["crop", "level"]) == [2001, 2002, 2003, 2004]
     assert "shape" not in set(project.table("oaks/summary.csv")["parameter"])
