@@ -14,7 +14,7 @@ BAY_SHARE = 0.015
 MAX_POINTS = 4000
 HOLE_PLANTS, HOLE_SHARE = 60, 0.05
 # A rectangle fills this share of a hole, or it takes that share of the plot.
-SQUARE_HOLE, HUGE_HOLE = 0.8, 0.18
+SQUARE_HOLE, HUGE_HOLE = 0.85, 0.18
 
 
 def hull_of(points: np.ndarray) -> shapely.Geometry:
