@@ -197,6 +197,15 @@ def test_nested_thresholds_are_offered_a_common_one(tmp_path, is_inner):
     assert tidied(tmp_path, plants=plants, **common)[0].description.remarks == []
 
 
+def test_species_that_lack_saplings_in_places_are_no_nested_design(tmp_path):
+    plants = pd.concat(stand(60, 30, seed, plot=seed) for seed in range(30))
+    is_oak = plants.eval("size >= 12 or (x < 12 and y < 12)")
+    plants = plants.assign(species=np.where(is_oak, "oak", "ash"))
+    assert "as in nested plots" in refusal(tmp_path, plants=plants[is_oak])
+    study, _ = tidied(tmp_path, plants=plants, neighbors={"species": ["oak"]})
+    assert len(study.focal) == len(plants)
+
+
 def test_the_last_census_supplies_no_threshold(tmp_path):
     later = after(5).query("size > 12")
     assert (

@@ -18,11 +18,9 @@ _DESIGNED_SHARE, _SAME = 0.3, 1.08
 _LEAK, _SHARP = 0.02, 0.3
 
 
-def _neighbors(stems: Roster) -> pd.DataFrame:
+def _placed(stems: Roster, chosen: np.ndarray) -> pd.DataFrame:
     """With each one's `cell` and `ring` in its plot."""
-    plants = stems.data.loc[
-        stems.is_neighbor, ["plot", "census", "stand", "x", "y", "size"]
-    ].dropna()
+    plants = stems.data.loc[chosen, ["plot", "census", "stand", "x", "y", "size"]].dropna()
     by_stand = plants[["x", "y"]].groupby(plants["stand"])
     low, high = by_stand.transform("min"), by_stand.transform("max")
     within = ((plants[["x", "y"]] - low) / (high - low)).fillna(0)
@@ -39,9 +37,8 @@ def _said(where: str, raised: pd.DataFrame) -> str:
     )
 
 
-def refuse_nested_thresholds(stems: Roster) -> None:
+def _nested_threshold(plants: pd.DataFrame) -> float | None:
     """The same parts of all plots, with one sharp threshold, are a design and not a stand."""
-    plants = _neighbors(stems)
     sizes = np.sort(plants["size"])
     for part in ("ring", "cell") * bool(len(plants)):
         by_part = plants["size"].groupby(plants[part])
@@ -57,16 +54,23 @@ def refuse_nested_thresholds(stems: Roster) -> None:
         least, low, middle = outer.quantile([_LEAK, 0.1, 0.5], "lower")
         chance = bdtr(int(_LEAK * len(outer)), len(outer), np.mean(sizes < least))
         if chance < BY_CHANCE**2 and low - least < _SHARP * (middle - low):
-            found = pd.DataFrame(
-                {"overall": sizes[0], "size": [outer[outer > alike.min() / 1.03].min()]}
-            )
-            raise InputError(
-                f"{stems.rows.files}: {_said('across a plot, as in nested plots', found)}"
-            )
+            return float(outer[outer > alike.min() / 1.03].min())
+    return None
+
+
+def refuse_nested_thresholds(stems: Roster) -> None:
+    neighbors = _placed(stems, stems.is_neighbor)
+    if (threshold := _nested_threshold(neighbors)) is None:
+        return
+    # Small plants that a filter leaves out still show that such plants were recorded.
+    least, stands = neighbors["size"].min(), stems.data["stand"].isin(neighbors["stand"])
+    if _nested_threshold(_placed(stems, (stands & (stems.data["size"] >= least)).to_numpy())):
+        found = pd.DataFrame({"overall": [least], "size": threshold})
+        raise InputError(f"{stems.rows.files}: {_said('across a plot, as in nested plots', found)}")
 
 
 def threshold_remarks(stems: Roster) -> list[str]:
-    plants = _neighbors(stems)
+    plants = _placed(stems, stems.is_neighbor)
     # Stems that were there before have outgrown the threshold, so newcomers have to show it too.
     stem = stems.data["stem"][plants.index]
     fresh = plants[plants["census"] == plants["census"].groupby(stem).transform("min")]
