@@ -174,6 +174,7 @@ def test_from_files_to_report(tmp_path):
     assert list(table.loc["crop", "level"]) == [2001, 2002, 2003, 2004]
     assert "shape" not in set(project.table("oaks/summary.csv")["parameter"])
     change = project.table("oaks/predictions/thinned/change.csv").iloc[0]
+    assert change["in_both_maps"] == len(counts)
     assert 0.3 < -change["change_median"] / change["mean_before"] < 0.7
     page = (project.results / "oaks/report.html").read_text()
     for said in ("median dispersal distance", "has a fecundity of", "Is the radius large enough?"):

@@ -18,10 +18,14 @@ _IDENTITY = ["row", "id", "plot", "x", "y", "size", "species"]
 
 def _former_rows(new: Study, fitted: Study) -> np.ndarray:
     """For each new row, the last fitted row of the same place, size and species, or else −1."""
-    keys = [key for key in _IDENTITY[2:] if key in new.focal and key in fitted.focal]
-    former = fitted.focal[keys].reset_index(names="former").drop_duplicates(keys, keep="last")
-    found = new.focal[keys].merge(former, how="left", on=keys)["former"]
-    return found.mask(found.duplicated()).fillna(-1).to_numpy(int)
+    now, then = (study.focal.filter(_IDENTITY[2:]) for study in (new, fitted))
+    if now.duplicated().any():
+        # Sites come with a row for each census, and one year's crop is not another's.
+        now, then = now.join(new.groups.add_prefix(":")), then.join(fitted.groups.add_prefix(":"))
+    keys = list(now.columns.intersection(then.columns))
+    former = then[keys].reset_index(names="former").drop_duplicates(keys, keep="last")
+    found = now[keys].merge(former, how="left", on=keys)["former"]
+    return found.mask(found.duplicated(keep="last")).fillna(-1).to_numpy(int)
 
 
 def _predicted(
