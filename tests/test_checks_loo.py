@@ -134,6 +134,11 @@ def test_a_plants_own_intercept_is_integrated_out(family, link, tolerance, monke
     ours = pointwise(Fitted(bound, segments, values, None))[0]
     np.testing.assert_allclose(ours, on_a_grid, atol=tolerance)
 
+    # With next to no spread the intercepts vanish, however far out the stored ones lie.
+    narrow = values | {"group_sd[plant]": np.array([1e-5])}
+    ours = pointwise(Fitted(bound, segments, narrow, None))[0]
+    np.testing.assert_allclose(ours, by_plant[len(own) // 2], atol=tolerance + 1e-5)
+
 
 def test_repeated_plants_are_held_out_whole_and_reliably():
     rng = np.random.default_rng(4)

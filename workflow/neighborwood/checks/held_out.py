@@ -18,7 +18,7 @@ from neighborwood.model.terms.groups import Groups
 from neighborwood.posterior.fitted import Block, Fitted
 
 _USUAL_NODES, _RUGGED_NODES = 11, 25
-_NEWTON_STEPS = 30
+_NEWTON_STEPS, _FURTHEST_START = 30, 4
 _STEP = 0.01
 # Of Fisher's information: half the curvature at the peak of a t with 4 degrees of freedom.
 _PEAKED = 0.875
@@ -118,7 +118,9 @@ def _integrated(
     # There a row's own curvature is no guide to its width, and Fisher's is.
     information = summed(bound.information(values, predictor)) * _PEAKED if is_rugged else 0
     n_nodes = 1 if family.is_gaussian else _RUGGED_NODES if is_rugged else _USUAL_NODES
-    return _log_integral(given, effect / sd, n_nodes, 1 + variance * information)
+    # Under a tiny sd, a stored effect may lie further out than the search could come back from.
+    start = np.clip(effect / sd, -_FURTHEST_START, _FURTHEST_START)
+    return _log_integral(given, start, n_nodes, 1 + variance * information)
 
 
 def unit_log_likelihood(fitted: Fitted, block: Block, own: pd.DataFrame) -> np.ndarray:
