@@ -151,7 +151,7 @@ def test_refusals(tmp_path, keys, message):
 
 def test_from_files_to_report(tmp_path):
     rng = np.random.default_rng(4)
-    trees, counts, truth = trap_study(rng, traps=80, years=4)
+    trees, counts, truth = trap_study(rng, trees=2000, traps=200, years=4, side=400.0)
     trees["fruits"] = trees["fruits"].where(rng.random(len(trees)) < 0.7)
     project = Project(tmp_path)
     trees.to_csv(tmp_path / "trees.csv", index=False)
@@ -168,8 +168,7 @@ def test_from_files_to_report(tmp_path):
         (median, truth["median"]),
         (fecundity, truth["fecundity"](fecundity["size"])),
     ):
-        assert row["q2.5"] < true < row["q97.5"] < 15 * row["q2.5"]
-        assert true / 1.5 < row["q50"] < 1.5 * true
+        assert true / 2.5 < row["q2.5"] < true < row["q97.5"] < 2.5 * true
     np.testing.assert_allclose(table.loc["crop", "q50"], truth["crops"], rtol=0.3)
     assert list(table.loc["crop", "level"]) == [2001, 2002, 2003, 2004]
     assert "shape" not in set(project.table("oaks/summary.csv")["parameter"])
